@@ -1,26 +1,25 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
-import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import noCycle from './scripts/no-cycle.js';
 
-// What each folder of src/ may import besides itself. The table has no cycle, so neither do the folders.
-const core = ['text', 'workload', 'explain', 'track'];
-const layers = {
-  text: [],
-  workload: ['text'],
-  explain: ['text', 'workload'],
-  track: ['text', 'workload', 'explain'],
-  source: ['text', 'workload'],
-  refresh: [...core, 'source'],
-  gate: [...core, 'source', 'refresh'],
-  views: [...core, 'refresh', 'gate'],
-  metrics: [...core, 'source', 'refresh'],
+// What each folder of src/ may import besides itself, types included.
+const layers = { text: [], model: ['text'], kube: ['text', 'model'] };
+const stages = ['status', 'history', 'advice', 'track'];
+for (const [index, stage] of stages.entries()) layers[stage] = ['text', 'model', ...stages.slice(0, index)];
+const core = ['text', 'model', ...stages];
+Object.assign(layers, {
+  words: core,
+  refresh: [...core, 'kube'],
+  gate: [...core, 'words', 'kube', 'refresh'],
+  views: [...core, 'words', 'refresh', 'gate'],
+  metrics: [...core, 'words', 'kube', 'refresh'],
   http: [...core, 'refresh', 'views'],
-  cli: [...core, 'source', 'refresh', 'gate', 'views', 'metrics', 'http'],
-};
+  cli: [...core, 'words', 'kube', 'refresh', 'gate', 'views', 'metrics', 'http'],
+});
 const homes = {
-  '@kubernetes/client-node': 'source',
+  '@kubernetes/client-node': 'kube',
   'prom-client': 'metrics',
   fastify: 'http',
   commander: 'cli',
@@ -36,12 +35,8 @@ const importRules = Object.entries(layers).map(([layer, allowed]) => ({
         patterns: [
           ...Object.keys(layers)
             .filter((other) => other !== layer && !allowed.includes(other))
-            .map((other) => ({
-              group: [`**/${other}/**`],
-              // `step` calls explain/, which is handed the row so far.
-              allowTypeImports: layer === 'explain' && other === 'track',
-            })),
-          ...(['workload', 'explain', 'track'].includes(layer) ? [{ group: ['node:*'] }] : []),
+            .map((other) => ({ group: [`../**/${other}/**`] })),
+          ...(['model', ...stages].includes(layer) ? [{ group: ['node:*'] }] : []),
         ],
       },
     ],
@@ -58,13 +53,9 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { 'import-x': importX },
-    settings: {
-      'import-x/extensions': ['.ts'],
-      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
-    },
+    plugins: { own: { rules: { 'no-cycle': noCycle } } },
     rules: {
-      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      'own/no-cycle': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],

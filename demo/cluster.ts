@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseSelector, selects } from '../src/workload/selector.ts';
+import { parseSelector, selects } from '../src/model/selector.ts';
 import { mapTimes, newestTime } from './dump.ts';
 
 const KINDS = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod' };

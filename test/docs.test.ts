@@ -6,9 +6,9 @@ import { CHECK } from '../src/cli/check-options.ts';
 import { COMMON, SERVE } from '../src/cli/options.ts';
 import { FAMILIES } from '../src/metrics/families.ts';
 import { createOwnMetrics } from '../src/metrics/own-metrics.ts';
-import { FAILURE_REASONS } from '../src/source/source.ts';
+import { FAILURE_REASONS } from '../src/kube/source.ts';
 import { ALL_TAGS } from '../src/track/tags.ts';
-import { CAUSE_REASONS } from '../src/workload/pod.ts';
+import { CAUSE_REASONS } from '../src/model/pod.ts';
 import { THREE_ROWS } from './support/objects.ts';
 import { check } from './support/program.ts';
 

@@ -3,8 +3,8 @@ import * as common from '@grafana/grafana-foundation-sdk/common';
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import * as statetimeline from '@grafana/grafana-foundation-sdk/statetimeline';
 import type * as table from '@grafana/grafana-foundation-sdk/table';
-import { causeTitle } from '../../src/explain/wording.ts';
-import { CAUSE_REASONS } from '../../src/workload/pod.ts';
+import { causeTitle } from '../../src/words/wording.ts';
+import { CAUSE_REASONS } from '../../src/model/pod.ts';
 import {
   column,
   DATASOURCE,

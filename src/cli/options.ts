@@ -3,8 +3,8 @@ import type { Address } from '../http/server.js';
 import { metricLabelName } from '../metrics/label-names.js';
 import { InputError } from '../text/input-error.js';
 import { duration, namespaceName, oneOf, positiveDuration, positiveInteger } from '../text/values.js';
-import { namespaceMatcher } from '../workload/mute.js';
-import { isLabelKey, parseSelector } from '../workload/selector.js';
+import { namespaceMatcher } from '../model/mute.js';
+import { isLabelKey, parseSelector } from '../model/selector.js';
 import { listOf, repeats, text, toggle, type OptionTable, type Values } from './option-spec.js';
 
 function address(value: string): Address {

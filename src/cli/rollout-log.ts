@@ -1,12 +1,12 @@
 // One log line for each rollout that starts, stalls, fails or ends, and for a closer look that fails.
 import type { Logger } from 'pino';
-import { summarize } from '../explain/summary.js';
+import { summarize } from '../words/summary.js';
 import { printable } from '../text/printable.js';
 import { span } from '../text/time.js';
 import type { RolloutEvent } from '../track/events.js';
-import { durationOf, type Outcome } from '../track/revisions.js';
-import { fullName, imagesOf, type Failure } from '../workload/model.js';
-import { describeFailure } from '../workload/scope.js';
+import { durationOf, type Outcome } from '../history/revisions.js';
+import { fullName, imagesOf, type Failure } from '../model/objects.js';
+import { describeFailure } from '../model/scope.js';
 
 const ENDINGS: Partial<Record<Outcome, string>> = {
   completed: 'completed',

@@ -8,7 +8,7 @@ import { createOwnMetrics } from '../metrics/own-metrics.js';
 import { refreshForever } from '../refresh/loop.js';
 import { createMonitor, type Refresh } from '../refresh/monitor.js';
 import { printable } from '../text/printable.js';
-import { describeFailure, describeMalformed, describeScope } from '../workload/scope.js';
+import { describeFailure, describeMalformed, describeScope } from '../model/scope.js';
 import { EXIT, type Io } from './io.js';
 import { createLog, openSource, scopesOf } from './open-source.js';
 import type { ServeOptions } from './options.js';

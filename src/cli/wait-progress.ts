@@ -1,5 +1,5 @@
-import { summarize } from '../explain/summary.js';
-import { describeCause } from '../explain/wording.js';
+import { summarize } from '../words/summary.js';
+import { describeCause } from '../words/wording.js';
 import type { Poll } from '../gate/follow.js';
 import type { Gate } from '../gate/gate.js';
 import type { Goal } from '../gate/goal.js';
@@ -9,7 +9,7 @@ import { isComplete } from '../refresh/snapshot.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { fullName } from '../workload/model.js';
+import { fullName } from '../model/objects.js';
 import type { Progress } from './progress.js';
 
 interface Note {

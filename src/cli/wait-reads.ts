@@ -1,13 +1,13 @@
 // What a gate reads besides the census: the templates of its Deployments, and its other workloads with their Pods.
-import { diagnose } from '../explain/cause.js';
+import { diagnose } from '../status/cause.js';
 import { needsTemplate, type Poll } from '../gate/follow.js';
 import { manifestOf, nameOf, type Goal } from '../gate/goal.js';
 import { standingOf } from '../gate/others.js';
 import { statusOf, type Snapshot } from '../refresh/snapshot.js';
-import { asReadError, ReadError, type Source } from '../source/source.js';
+import { asReadError, ReadError, type Source } from '../kube/source.js';
 import type { Row } from '../track/row.js';
-import type { Failure } from '../workload/model.js';
-import type { Workload, WorkloadKind } from '../workload/workload.js';
+import type { Failure } from '../model/objects.js';
+import type { Workload, WorkloadKind } from '../model/workload.js';
 
 type Reads = Pick<Poll, 'workloads' | 'diagnoses' | 'failures'>;
 export type ReadWorkloads = (snapshot: Snapshot, signal: AbortSignal) => Promise<Reads>;

@@ -7,7 +7,7 @@ import { reportOf, type Report } from '../gate/report.js';
 import type { Monitor } from '../refresh/monitor.js';
 import type { ScopeStatus, Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
-import { describeScope } from '../workload/scope.js';
+import { describeScope } from '../model/scope.js';
 import type { Progress } from './progress.js';
 import { waitProgress } from './wait-progress.js';
 import type { ReadWorkloads } from './wait-reads.js';

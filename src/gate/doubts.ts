@@ -1,9 +1,9 @@
 // Why a census may not be the whole truth.
 import type { Snapshot } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
-import { fullName } from '../workload/model.js';
-import { namesOf } from '../workload/narrow.js';
-import { describeFailure, describeMalformed, describeScope, WHOLE_CLUSTER } from '../workload/scope.js';
+import { fullName } from '../model/objects.js';
+import { namesOf } from '../model/narrow.js';
+import { describeFailure, describeMalformed, describeScope, WHOLE_CLUSTER } from '../model/scope.js';
 
 const MOST_SAID = 20;
 const NOT_YET =

@@ -1,14 +1,14 @@
 // How each workload fared, in words.
-import { explainRow } from '../explain/lines.js';
-import { hasSeveralContainers } from '../explain/release.js';
-import { kubectl } from '../explain/steps.js';
-import { summarize } from '../explain/summary.js';
-import { adviceFor, afterLostPod } from '../explain/way-back.js';
-import { describeCause, describeChanges } from '../explain/wording.js';
+import { explainRow } from '../words/lines.js';
+import { hasSeveralContainers } from '../words/release.js';
+import { kubectl } from '../words/steps.js';
+import { summarize } from '../words/summary.js';
+import { adviceFor, afterLostPod } from '../advice/way-back.js';
+import { describeCause, describeChanges } from '../words/wording.js';
 import { rfc3339, span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { allContainers, fullName } from '../workload/model.js';
-import type { Cause } from '../workload/pod.js';
+import { allContainers, fullName } from '../model/objects.js';
+import type { Cause } from '../model/pod.js';
 import { describeRewrites } from './arrival.js';
 import type { Gate } from './gate.js';
 import { imageIn, wantedOf, type Goal } from './goal.js';

@@ -1,9 +1,9 @@
 // Takes one poll into account: what has arrived, what is still awaited, and how each release goes on.
 import type { Snapshot } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
-import { fullName, type Failure } from '../workload/model.js';
-import type { Diagnosis } from '../workload/pod.js';
-import type { Workload } from '../workload/workload.js';
+import { fullName, type Failure } from '../model/objects.js';
+import type { Diagnosis } from '../model/pod.js';
+import type { Workload } from '../model/workload.js';
 import { describeWait, followArrival, hasArrived, type Arrival } from './arrival.js';
 import {
   foundInstead,

@@ -1,7 +1,7 @@
 // The gate's decision: from what it knew and one more poll, whether the deploy has passed or failed.
 import { isComplete, type ScopeStatus } from '../refresh/snapshot.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { fullName } from '../workload/model.js';
+import { fullName } from '../model/objects.js';
 import { missingNames } from './doubts.js';
 import { followAll, type Followed, type Poll } from './follow.js';
 import type { Goal } from './goal.js';

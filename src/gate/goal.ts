@@ -1,8 +1,8 @@
 // What a gate waits for, and what of that is not in the cluster yet.
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
-import { allContainers, fullName, imagesOf, type Container, type Deployment } from '../workload/model.js';
-import type { Settings, WorkloadKind } from '../workload/workload.js';
+import { allContainers, fullName, imagesOf, type Container, type Deployment } from '../model/objects.js';
+import type { Settings, WorkloadKind } from '../model/workload.js';
 import { hidesTag, imageMatches, sameRepository } from './images.js';
 
 export const UNTIL = ['quiet', 'rolled-out'] as const;

@@ -1,6 +1,6 @@
 // The kinds that --all-workloads adds, each with its rule for having rolled out.
 import { plural } from '../text/printable.js';
-import type { Workload, WorkloadKind } from '../workload/workload.js';
+import type { Workload, WorkloadKind } from '../model/workload.js';
 import type { Manifest } from './goal.js';
 
 export interface Standing {

@@ -1,12 +1,12 @@
 // From the text that was applied to the workloads in it.
 import { z } from 'zod';
-import { plainTemplate } from '../source/decode/json.js';
-import { isOfGroup } from '../source/decode/wire.js';
-import { settingsOf } from '../source/decode/settings.js';
-import { objectsOf } from '../source/file/objects.js';
+import { plainTemplate } from '../kube/decode/json.js';
+import { isOfGroup } from '../kube/decode/wire.js';
+import { settingsOf } from '../kube/decode/settings.js';
+import { objectsOf } from '../kube/file/objects.js';
 import { InputError } from '../text/input-error.js';
-import type { Labels } from '../workload/model.js';
-import type { WorkloadKind } from '../workload/workload.js';
+import type { Labels } from '../model/objects.js';
+import type { WorkloadKind } from '../model/workload.js';
 import type { Manifest } from './goal.js';
 import { isWorkload, otherKindOf, sortNames } from './names.js';
 

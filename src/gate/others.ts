@@ -1,7 +1,7 @@
 // The release of one StatefulSet, DaemonSet or Job, followed from the first list that shows it.
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnosis } from '../workload/pod.js';
-import type { Workload } from '../workload/workload.js';
+import type { Diagnosis } from '../model/pod.js';
+import type { Workload } from '../model/workload.js';
 import type { Arrival } from './arrival.js';
 import type { Goal, Manifest } from './goal.js';
 import { STANDING, type OtherKind, type Standing } from './kinds.js';

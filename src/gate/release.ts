@@ -1,7 +1,7 @@
 // One Deployment's release, followed from the first list that shows it.
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
-import { allContainers } from '../workload/model.js';
+import { allContainers } from '../model/objects.js';
 import { imageIn, lacking, manifestOf, wantedOf, type Goal } from './goal.js';
 
 /** How a release fails: by one of these, or by a fatal tag. */

@@ -1,11 +1,11 @@
 // What a gate says when it ends.
-import { podsHint } from '../explain/lines.js';
+import { podsHint } from '../words/lines.js';
 import { isComplete, type Snapshot } from '../refresh/snapshot.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { fullName } from '../workload/model.js';
-import { describeFailure, describeScope } from '../workload/scope.js';
+import { fullName } from '../model/objects.js';
+import { describeFailure, describeScope } from '../model/scope.js';
 import { doubts, emptyScopes, unreadPods } from './doubts.js';
 import { entriesOf, type Entry } from './entries.js';
 import type { Poll } from './follow.js';

@@ -1,9 +1,9 @@
 // Every series that comes from a snapshot. A value of null is unknown, and has no sample.
-import { releaseContainer } from '../explain/release.js';
+import { releaseContainer } from '../words/release.js';
 import { countTags, hasData, type ScopeStatus, type Snapshot } from '../refresh/snapshot.js';
-import { durationOf, hasEnded, lastTimeOf } from '../track/revisions.js';
+import { durationOf, hasEnded, lastTimeOf } from '../history/revisions.js';
 import type { Row } from '../track/row.js';
-import { isLive, MANAGED_BY_LABEL } from '../workload/model.js';
+import { isLive, MANAGED_BY_LABEL } from '../model/objects.js';
 import { INCIDENT_METRICS } from './incidents.js';
 
 export interface MetricSettings {

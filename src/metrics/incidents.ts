@@ -1,11 +1,11 @@
 // The series that the alerts read. A healthy Deployment has none.
 import { hash } from 'node:crypto';
-import { alertMessage, alertWayBack } from '../explain/alert-message.js';
-import { describeShared, sharedBy } from '../explain/shared.js';
+import { alertMessage, alertWayBack } from '../words/alert-message.js';
+import { describeShared, sharedBy } from '../advice/shared.js';
 import { statusOf, type Snapshot } from '../refresh/snapshot.js';
-import { ABSENCE_KEPT_FOR, type Incident } from '../track/incidents.js';
+import { ABSENCE_KEPT_FOR, type Incident } from '../history/incidents.js';
 import type { Row } from '../track/row.js';
-import { pathOf } from '../workload/model.js';
+import { pathOf } from '../model/objects.js';
 import type { Metric, MetricSettings } from './families.js';
 import { copiedLabels } from './label-names.js';
 

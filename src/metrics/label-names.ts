@@ -1,4 +1,4 @@
-import { chosenLabels, type Labels } from '../workload/model.js';
+import { chosenLabels, type Labels } from '../model/objects.js';
 
 /** A Kubernetes label key as kube-state-metrics names it: `app.kubernetes.io/partOf` is `label_app_kubernetes_io_part_of`. */
 export function metricLabelName(key: string): string {

@@ -1,10 +1,10 @@
 // Series that accumulate over the exporter's life, rendered afresh for every scrape.
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Refresh } from '../refresh/monitor.js';
-import { FAILURE_REASONS } from '../source/source.js';
+import { FAILURE_REASONS } from '../kube/source.js';
 import type { RolloutEvent } from '../track/events.js';
-import { durationOf, OUTCOMES } from '../track/revisions.js';
-import type { Failure } from '../workload/model.js';
+import { durationOf, OUTCOMES } from '../history/revisions.js';
+import type { Failure } from '../model/objects.js';
 
 export interface OwnMetrics {
   registry: Registry;

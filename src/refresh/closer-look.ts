@@ -1,18 +1,18 @@
 // The closer look: after a list, the Pods and templates of troubled Deployments are read, in rounds of limited size.
-import { compareTemplates } from '../explain/changes.js';
-import { withDeadline } from '../source/deadline.js';
-import { PAGE_ITEMS } from '../source/limits.js';
-import { asReadError, ReadError, type ObjectName, type Source } from '../source/source.js';
+import { compareTemplates } from '../history/changes.js';
+import { withDeadline } from '../kube/deadline.js';
+import { PAGE_ITEMS } from '../kube/limits.js';
+import { asReadError, ReadError, type ObjectName, type Source } from '../kube/source.js';
 import { span } from '../text/time.js';
 import type { Observation } from '../track/notes.js';
-import { setsToRead } from '../track/pods.js';
-import { isRecent, placeOf, type Revision } from '../track/revisions.js';
+import { setsToRead } from '../status/diagnosis.js';
+import { isRecent, placeOf, type Revision } from '../history/revisions.js';
 import type { Row } from '../track/row.js';
 import { pairOf, pairOfRevision, type DeploymentRecord } from '../track/step.js';
 import { worstFirst } from '../track/tags.js';
-import { total } from '../workload/model.js';
-import type { Pod } from '../workload/pod.js';
-import { describeFailure } from '../workload/scope.js';
+import { total } from '../model/objects.js';
+import type { Pod } from '../model/pod.js';
+import { describeFailure } from '../model/scope.js';
 
 /** The most lists of Pods, and the most reads of a template, in one round. Scopes share them. */
 const ROUND = 50;

@@ -1,17 +1,17 @@
 // Holds the record of every Deployment, feeds each what is read, and gives the snapshot that every view reads.
 import { isDeepStrictEqual } from 'node:util';
-import { asReadError, ReadError, type Source } from '../source/source.js';
+import { asReadError, ReadError, type Source } from '../kube/source.js';
 import { steadyNow } from '../text/time.js';
 import type { RolloutEvent } from '../track/events.js';
 import type { Observation, Settings } from '../track/notes.js';
 import { clusterTime, type List } from '../track/reading.js';
 import type { Row } from '../track/row.js';
 import { isAtRest, step, type DeploymentRecord } from '../track/step.js';
-import { narrow, type Narrowing } from '../workload/narrow.js';
-import { describeScope } from '../workload/scope.js';
-import { newestTimeIn } from '../workload/times.js';
+import { narrow, type Narrowing } from '../model/narrow.js';
+import { describeScope } from '../model/scope.js';
+import { newestTimeIn } from '../history/times.js';
 import { lookAtPods, lookAtTemplates, tryPods, type Look } from './closer-look.js';
-import { settleOffset } from './server-clock.js';
+import { settleOffset } from '../kube/server-clock.js';
 import { assemble, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
 
 export interface MonitorSettings extends Narrowing, Settings {

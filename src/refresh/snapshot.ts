@@ -1,9 +1,9 @@
 // What every view reads: the rows of all scopes, and how well each scope is being read.
-import { isRecent, placeOf, type Revision } from '../track/revisions.js';
+import { isRecent, placeOf, type Revision } from '../history/revisions.js';
 import type { Row } from '../track/row.js';
 import { TAGS, type Tag } from '../track/tags.js';
-import type { Failure, Labels, ListedSet, Malformed } from '../workload/model.js';
-import { WHOLE_CLUSTER } from '../workload/scope.js';
+import type { Failure, Labels, ListedSet, Malformed } from '../model/objects.js';
+import { WHOLE_CLUSTER } from '../model/scope.js';
 
 export interface Orphan {
   namespace: string;

@@ -1,5 +1,5 @@
 // What has happened between two records of a Deployment. The log and the counters both go by this.
-import { withoutFlight, type Revision } from './revisions.js';
+import { withoutFlight, type Revision } from '../history/revisions.js';
 import type { Row } from './row.js';
 
 export interface RolloutEvent {

@@ -1,10 +1,10 @@
 // How a revision fared. The history, the suspect and the way back all go by this.
-import { isFailure } from '../explain/failure.js';
-import { finite, type Trace } from '../workload/history.js';
-import type { Case } from '../workload/proofs.js';
-import { shortSince } from '../workload/times.js';
-import { setsToRead } from './pods.js';
-import type { Outcome, Present, Revision } from './revisions.js';
+import { isFailure } from '../words/failure.js';
+import { finite, type Trace } from '../history/traces.js';
+import type { Case } from '../history/outcome.js';
+import { shortSince } from '../history/times.js';
+import { setsToRead } from '../status/diagnosis.js';
+import type { Outcome, Present, Revision } from '../history/revisions.js';
 
 export type Fate = 'served' | 'failed' | 'rejected' | 'never tried' | 'unknown';
 

@@ -1,9 +1,10 @@
 // What can be observed of a Deployment, and what each observation leaves in its record.
-import { factsOf } from '../workload/facts.js';
-import type { Failure, Family, ReplicaSet } from '../workload/model.js';
-import type { Comparison, Pod } from '../workload/pod.js';
-import { followClock, type Clock, type ClockSettings } from './clock.js';
-import { arePodsDue, keptPodNotes, notesOfPods, type PodNotes } from './pods.js';
+import { factsOf } from '../status/status.js';
+import type { Failure, Family, ReplicaSet } from '../model/objects.js';
+import type { Pod } from '../model/pod.js';
+import type { Comparison } from '../model/template.js';
+import { followClock, type Clock, type ClockSettings } from '../history/rollout.js';
+import { arePodsDue, keptPodNotes, notesOfPods, type PodNotes } from '../status/diagnosis.js';
 import { clusterTime, readingOf, type List } from './reading.js';
 import type { Row } from './row.js';
 import { followLostPods, followSince, lostAPodBetween, type Since } from './since.js';

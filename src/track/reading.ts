@@ -1,6 +1,6 @@
 // The times of a list. Deadlines are kept on the steady clock, which no step of ours or of the API server's moves.
-import type { Facts } from '../workload/facts.js';
-import { finite } from '../workload/history.js';
+import type { Facts } from '../status/status.js';
+import { finite } from '../history/traces.js';
 
 export interface ListTime {
   /** What it shows was true no earlier than `from`, and no later than `to`. */

@@ -1,8 +1,8 @@
 // When trouble began, and when an outage is over. A crash loop serves for a moment between crashes, and that is no recovery.
-import { LONG_RUN } from '../explain/crashes.js';
-import { templateChanged, type Facts } from '../workload/facts.js';
-import { finite } from '../workload/history.js';
-import { conditionOf } from '../workload/model.js';
+import { LONG_RUN } from '../status/crashes.js';
+import { templateChanged, type Facts } from '../status/status.js';
+import { finite } from '../history/traces.js';
+import { conditionOf } from '../model/objects.js';
 import type { List } from './reading.js';
 import type { Row } from './row.js';
 

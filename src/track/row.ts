@@ -1,13 +1,14 @@
 // All that is known of one Deployment, as plain data. Every view reads it, and none decides anything more.
-import type { Suspect } from '../explain/suspect.js';
-import type { WayBack } from '../explain/way-back.js';
-import type { Facts } from '../workload/facts.js';
-import type { ReplicaSet } from '../workload/model.js';
-import type { Mute } from '../workload/mute.js';
-import type { Cause, Change, Clues, Comparison } from '../workload/pod.js';
-import type { Stall } from './clock.js';
-import type { Incidents } from './incidents.js';
-import type { Revision } from './revisions.js';
+import type { Suspect } from '../advice/suspect.js';
+import type { WayBack } from '../advice/way-back.js';
+import type { Facts } from '../status/status.js';
+import type { ReplicaSet } from '../model/objects.js';
+import type { Mute } from '../model/mute.js';
+import type { Cause, Clues } from '../model/pod.js';
+import type { Change, Comparison } from '../model/template.js';
+import type { Stall } from '../history/rollout.js';
+import type { Incidents } from '../history/incidents.js';
+import type { Revision } from '../history/revisions.js';
 import type { Since } from './since.js';
 import type { Severity, Tag } from './tags.js';
 

@@ -1,7 +1,7 @@
 // Since when a Deployment has been down, below its floor, blocked, pending or paused, and whether it lost pods.
-import { blockingCondition, FINISHED, type Facts } from '../workload/facts.js';
-import { conditionOf, isLive } from '../workload/model.js';
-import { isAfter, latest, shortSince, unobservedSince } from '../workload/times.js';
+import { blockingCondition, FINISHED, type Facts } from '../status/status.js';
+import { conditionOf, isLive } from '../model/objects.js';
+import { isAfter, latest, shortSince, unobservedSince } from '../history/times.js';
 import { dateOf, type Reading } from './reading.js';
 
 interface Rule {

@@ -1,19 +1,19 @@
 // The record of one Deployment, and the only function that changes it.
-import { baselineOf } from '../explain/good-set.js';
-import { recentRelease } from '../explain/recent-release.js';
-import { adviceIfNeeded } from '../explain/way-back.js';
-import { factsOf, hasFinished } from '../workload/facts.js';
-import { muteOf } from '../workload/mute.js';
-import { regainedLostPods } from '../workload/times.js';
-import { deadlineOf, idleSinceOf } from './clock.js';
+import { baselineOf } from '../advice/good-revision.js';
+import { recentRelease } from '../advice/evidence.js';
+import { adviceIfNeeded } from '../advice/way-back.js';
+import { factsOf, hasFinished } from '../status/status.js';
+import { muteOf } from '../model/mute.js';
+import { regainedLostPods } from '../history/times.js';
+import { deadlineOf, idleSinceOf } from '../history/rollout.js';
 import { eventsBetween, type RolloutEvent } from './events.js';
-import { followIncidents, type Incidents } from './incidents.js';
+import { followIncidents, type Incidents } from '../history/incidents.js';
 import { takeNotes, type Notes, type Observation, type Settings } from './notes.js';
-import { podFindingsOf } from './pods.js';
-import { shareOneDeadline } from './progress.js';
+import { podFindingsOf } from '../status/diagnosis.js';
+import { shareOneDeadline } from '../history/progress.js';
 import { clusterTime } from './reading.js';
 import { followRecovery, followTrouble, mayBeBetweenCrashes, type Recovery } from './recovery.js';
-import { followRevisions, withoutFlight, type Revision } from './revisions.js';
+import { followRevisions, withoutFlight, type Revision } from '../history/revisions.js';
 import type { Findings, Row } from './row.js';
 import { severityOf, tagsOf } from './tags.js';
 

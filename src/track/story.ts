@@ -1,11 +1,11 @@
 // What a revision was, who wrote it, and how it went. What is not proved is null.
-import { onlyMarks } from '../explain/changes.js';
-import { cameShortlyBefore } from '../explain/recent-release.js';
-import type { Trace } from '../workload/history.js';
-import { imagesOf, type Writer } from '../workload/model.js';
-import type { Change } from '../workload/pod.js';
-import { SET_LAG } from '../workload/times.js';
-import type { Present, Revision } from './revisions.js';
+import { onlyMarks } from '../history/marks.js';
+import { cameShortlyBefore } from '../advice/evidence.js';
+import type { Trace } from '../history/traces.js';
+import { imagesOf, type Writer } from '../model/objects.js';
+import type { Change } from '../model/template.js';
+import { SET_LAG } from '../history/times.js';
+import type { Present, Revision } from '../history/revisions.js';
 
 export const ROLLOUT_KINDS = ['release', 'rollback', 'restart'] as const;
 

@@ -1,6 +1,6 @@
 // Every tag: its rule, its meaning and its urgency. Rows list their tags in this order.
-import type { Facts } from '../workload/facts.js';
-import type { Counts } from '../workload/model.js';
+import type { Facts } from '../status/status.js';
+import type { Counts } from '../model/objects.js';
 
 export const SEVERITIES = ['critical', 'warning', 'notice', 'quiet'] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -1,18 +1,18 @@
 // The filters in the URL of the pages and of the JSON.
 import { z } from 'zod';
-import { SUSPECT_KINDS } from '../explain/suspect.js';
+import { SUSPECT_KINDS } from '../advice/suspect.js';
 import { recentRollouts, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
 import { rfc3339 } from '../text/time.js';
 import { commaList, namespaceName, oneOf } from '../text/values.js';
-import { lastTimeOf, OUTCOMES, type Revision } from '../track/revisions.js';
+import { lastTimeOf, OUTCOMES, type Revision } from '../history/revisions.js';
 import type { Row } from '../track/row.js';
 import { ROLLOUT_KINDS } from '../track/story.js';
 import { ALL_TAGS, ORPHAN_TAG } from '../track/tags.js';
-import { fullName, imagesOf, type Labels } from '../workload/model.js';
-import { CAUSE_REASONS, type CauseReason } from '../workload/pod.js';
-import { WHOLE_CLUSTER } from '../workload/scope.js';
-import { parseSelector, selectorText, selects } from '../workload/selector.js';
+import { fullName, imagesOf, type Labels } from '../model/objects.js';
+import { CAUSE_REASONS, type CauseReason } from '../model/pod.js';
+import { WHOLE_CLUSTER } from '../model/scope.js';
+import { parseSelector, selectorText, selects } from '../model/selector.js';
 
 /** These apply to Deployments, and so to their rollouts too. */
 export const ROW_KEYS = ['q', 'namespace', 'label', 'tag', 'cause', 'suspect'] as const;

@@ -1,12 +1,12 @@
-import { sharedBy } from '../explain/shared.js';
-import { summarize } from '../explain/summary.js';
+import { sharedBy } from '../advice/shared.js';
+import { summarize } from '../words/summary.js';
 import { isComplete, type Orphan, type ScopeStatus, type Snapshot } from '../refresh/snapshot.js';
 import { printable } from '../text/printable.js';
 import { rfc3339 } from '../text/time.js';
 import type { Row } from '../track/row.js';
 import { DATED_TAGS } from '../track/since.js';
-import { chosenLabels, conditionOf, imagesOf, type ReplicaSet } from '../workload/model.js';
-import { describeFailure } from '../workload/scope.js';
+import { chosenLabels, conditionOf, imagesOf, type ReplicaSet } from '../model/objects.js';
+import { describeFailure } from '../model/scope.js';
 
 const ITEMS_AT_ONCE = 50;
 

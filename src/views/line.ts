@@ -2,7 +2,7 @@ import type { Census, Orphan } from '../refresh/snapshot.js';
 import { printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { conditionOf, fullName } from '../workload/model.js';
+import { conditionOf, fullName } from '../model/objects.js';
 
 export function lines({ rows, orphans }: Census): string[] {
   return [...rows.map(rowLine), ...orphans.map(orphanLine)];

@@ -1,14 +1,14 @@
 // For a CI summary or a pull request. All text from a cluster or a manifest is code, in which nothing is
 // a link, a mention or HTML.
-import { explainRow, podsHint } from '../explain/lines.js';
-import { sharedLines } from '../explain/shared.js';
-import { causeTitle, clipImage } from '../explain/wording.js';
+import { explainRow, podsHint } from '../words/lines.js';
+import { sharedLines } from '../advice/shared.js';
+import { causeTitle, clipImage } from '../words/wording.js';
 import type { Report } from '../gate/report.js';
 import { isWorthTelling, type Census } from '../refresh/snapshot.js';
 import { printable } from '../text/printable.js';
 import { span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { fullName, imagesOf } from '../workload/model.js';
+import { fullName, imagesOf } from '../model/objects.js';
 
 const FACTS = ['Available', 'Images', 'Cause'];
 

@@ -1,6 +1,6 @@
 import { isComplete, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
-import { durationOf } from '../track/revisions.js';
-import { chosenLabels, imagesOf } from '../workload/model.js';
+import { durationOf } from '../history/revisions.js';
+import { chosenLabels, imagesOf } from '../model/objects.js';
 import { array, scopeJson, time } from './json.js';
 
 /** The scopes come first, as in the census: a short list from a half-read cluster must not pass for a calm night. */

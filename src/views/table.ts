@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import { explainRow, podsHint } from '../explain/lines.js';
-import { sharedLines } from '../explain/shared.js';
+import { explainRow, podsHint } from '../words/lines.js';
+import { sharedLines } from '../advice/shared.js';
 import { isComplete, isWorthTelling, type Census, type Snapshot } from '../refresh/snapshot.js';
 import { plural, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';

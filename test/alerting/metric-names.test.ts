@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { FAMILIES } from '../../src/metrics/families.ts';
 import { createOwnMetrics } from '../../src/metrics/own-metrics.ts';
-import { INCIDENT_KINDS } from '../../src/track/incidents.ts';
+import { INCIDENT_KINDS } from '../../src/history/incidents.ts';
 import { ALL_TAGS } from '../../src/track/tags.ts';
 import { DASHBOARD, DASHBOARD_QUERIES, RULES } from '../support/shipped.ts';
 

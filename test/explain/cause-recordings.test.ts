@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/explain/cause.ts';
-import { podFromPlain } from '../../src/source/decode/pod.ts';
-import { mayHaveCrashedLately } from '../../src/explain/crashes.ts';
+import { diagnose } from '../../src/status/cause.ts';
+import { podFromPlain } from '../../src/kube/decode/pod.ts';
+import { mayHaveCrashedLately } from '../../src/status/crashes.ts';
 import { recordings } from './recordings.ts';
 
 describe.each(recordings)('$name, at every second', ({ cause, failingBy, seconds, objectsAt, timeAt }) => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { diagnose } from '../../src/explain/cause.ts';
-import { mayHaveCrashedLately } from '../../src/explain/crashes.ts';
-import { podFromPlain } from '../../src/source/decode/pod.ts';
+import { diagnose } from '../../src/status/cause.ts';
+import { mayHaveCrashedLately } from '../../src/status/crashes.ts';
+import { podFromPlain } from '../../src/kube/decode/pod.ts';
 import { at, EPOCH } from '../support/objects.ts';
 import { container, ended, pod, running, waiting } from './pods.ts';
 

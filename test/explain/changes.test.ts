@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../src/explain/changes.ts';
-import { describeChanges } from '../../src/explain/wording.ts';
+import { changesBetween } from '../../src/history/changes.ts';
+import { describeChanges } from '../../src/words/wording.ts';
 
 const template = () => ({
   metadata: { labels: { app: 'api' }, annotations: { 'checksum/config': 'aaa' } },

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { steadySummary, summarize } from '../../src/explain/summary.ts';
+import { steadySummary, summarize } from '../../src/words/summary.ts';
 import { looked } from '../support/follow.ts';
 import { family, recording } from '../support/objects.ts';
 import { rowAt, STALLED, stalled } from './rows.ts';

@@ -1,7 +1,7 @@
 // One case for each rule, and for each thing that speaks against it. test/e2e/way-back.test.ts has the real stories.
 import { expect, test } from 'vitest';
-import { NO_SUCH_IMAGE } from '../../src/explain/cause-detail.ts';
-import { describeSuspect } from '../../src/explain/suspect.ts';
+import { NO_SUCH_IMAGE } from '../../src/status/messages.ts';
+import { describeSuspect } from '../../src/advice/suspect.ts';
 import { looked } from '../support/follow.ts';
 import { DONE, MOVING, play, quiet, REUSED, TIMED_OUT } from '../track/timeline.ts';
 import { stalled } from './rows.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { alertWayBack } from '../../src/explain/alert-message.ts';
-import { adviceFor, isInTrouble } from '../../src/explain/way-back.ts';
+import { alertWayBack } from '../../src/words/alert-message.ts';
+import { adviceFor, isInTrouble } from '../../src/advice/way-back.ts';
 import { looked } from '../support/follow.ts';
 import { at, family, recording } from '../support/objects.ts';
 import { play, quiet } from '../track/timeline.ts';

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { describeWait, followArrival, hasArrived } from '../../src/gate/arrival.ts';
 import { parseManifests } from '../../src/gate/manifests.ts';
-import { workloadFromPlain } from '../../src/source/decode/workload.ts';
+import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const objectOf = ({ pod, metadata, annotations, ...container }) => ({

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { judge, nextPollBy, START } from '../../src/gate/gate.ts';
 import { nameOf } from '../../src/gate/goal.ts';
-import { settingsOf } from '../../src/source/decode/settings.ts';
-import { workloadFromPlain } from '../../src/source/decode/workload.ts';
+import { settingsOf } from '../../src/kube/decode/settings.ts';
+import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { stamper } from '../support/controller.ts';
 import { follower, looked } from '../support/follow.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { STANDING } from '../../src/gate/kinds.ts';
-import { workloadFromPlain } from '../../src/source/decode/workload.ts';
+import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 
 const set = (replicas, availableReplicas, updatedReplicas) => ({
   replicas,

@@ -1,7 +1,7 @@
 // No fault of a clock makes or hides a stall.
 import { describe, expect, test } from 'vitest';
 import { createMonitor, refreshAll } from '../../src/refresh/monitor.ts';
-import { settleOffset } from '../../src/refresh/server-clock.ts';
+import { settleOffset } from '../../src/kube/server-clock.ts';
 import { apiServer } from '../support/api-server.ts';
 import { stamper } from '../support/controller.ts';
 import { at, EPOCH, family, listingOf } from '../support/objects.ts';

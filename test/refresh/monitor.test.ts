@@ -1,7 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { createMonitor, refreshAll } from '../../src/refresh/monitor.ts';
-import { parseDump } from '../../src/source/file/documents.ts';
+import { parseDump } from '../../src/kube/file/documents.ts';
 import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
 import { family, listOf, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';

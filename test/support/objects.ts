@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { orphanOf } from '../../src/refresh/snapshot.ts';
-import { parseDump } from '../../src/source/file/documents.ts';
+import { parseDump } from '../../src/kube/file/documents.ts';
 import { follower } from './follow.ts';
 
 export const FIXTURES = join(import.meta.dirname, '../fixtures');

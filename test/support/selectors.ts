@@ -1,4 +1,4 @@
-import { parseSelector, selects } from '../../src/workload/selector.ts';
+import { parseSelector, selects } from '../../src/model/selector.ts';
 
 /** Whether the API server would put an object into the list with this query. */
 export function selectedBy(query) {

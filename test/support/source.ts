@@ -1,7 +1,7 @@
-import { clusterSource } from '../../src/source/cluster/cluster-source.ts';
-import { connect } from '../../src/source/credentials/connection.ts';
-import { json } from '../../src/source/decode/json.ts';
-import { protobuf } from '../../src/source/decode/protobuf.ts';
+import { clusterSource } from '../../src/kube/cluster/cluster-source.ts';
+import { connect } from '../../src/kube/credentials/connection.ts';
+import { json } from '../../src/kube/decode/json.ts';
+import { protobuf } from '../../src/kube/decode/protobuf.ts';
 
 const ignore = () => {};
 

@@ -1,7 +1,7 @@
 // Stories from the real controller, replayed through `step`. A recording has a list from just before each of its steps.
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { hasEnded } from '../../src/track/revisions.ts';
+import { hasEnded } from '../../src/history/revisions.ts';
 import { step } from '../../src/track/step.ts';
 import { follower } from '../support/follow.ts';
 import { FIXTURES, listingOf } from '../support/objects.ts';

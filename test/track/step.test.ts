@@ -1,7 +1,7 @@
 // What `step` makes of Pods, and when it may be left out.
 import { describe, expect, test } from 'vitest';
-import { summarize } from '../../src/explain/summary.ts';
-import { podFromPlain } from '../../src/source/decode/pod.ts';
+import { summarize } from '../../src/words/summary.ts';
+import { podFromPlain } from '../../src/kube/decode/pod.ts';
 import { isAtRest, step } from '../../src/track/step.ts';
 import { container, ended, pod, waiting } from '../explain/pods.ts';
 import { at, EPOCH, family, listingOf } from '../support/objects.ts';

@@ -1,6 +1,6 @@
 // What each revision was, and how it went. test/e2e/history.test.ts has a night on the real controller.
 import { expect, test } from 'vitest';
-import { changeCauseOf } from '../../src/source/decode/change-cause.ts';
+import { changeCauseOf } from '../../src/kube/decode/change-cause.ts';
 import { follower } from '../support/follow.ts';
 import { at, EPOCH, listingOf } from '../support/objects.ts';
 import { objectsWith, V1 } from '../support/past.ts';

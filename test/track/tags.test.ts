@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { looked } from '../support/follow.ts';
 import { worstFirst } from '../../src/track/tags.ts';
-import { MUTE_ANNOTATION, muteOf, namespaceMatcher } from '../../src/workload/mute.ts';
+import { MUTE_ANNOTATION, muteOf, namespaceMatcher } from '../../src/model/mute.ts';
 import { at, censusOf, EPOCH, family } from '../support/objects.ts';
 import { DONE, MOVING, RECREATE, REUSED, TIMED_OUT } from './timeline.ts';
 

@@ -1,5 +1,5 @@
 // Plays the life of one Deployment through `step`.
-import { durationOf } from '../../src/track/revisions.ts';
+import { durationOf } from '../../src/history/revisions.ts';
 import { stamper } from '../support/controller.ts';
 import { follower, looked } from '../support/follow.ts';
 import { EPOCH, family, listingOf } from '../support/objects.ts';

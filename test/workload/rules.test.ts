@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { fromPlain } from '../../src/source/decode/json.ts';
-import { toModel } from '../../src/source/decode/to-model.ts';
-import { factsOf } from '../../src/workload/facts.ts';
-import { floorOf } from '../../src/workload/floor.ts';
-import { OwnerJoin } from '../../src/workload/join.ts';
-import { parseSelector, selects, selectorText } from '../../src/workload/selector.ts';
+import { fromPlain } from '../../src/kube/decode/json.ts';
+import { toModel } from '../../src/kube/decode/to-model.ts';
+import { factsOf } from '../../src/status/status.ts';
+import { floorOf } from '../../src/status/floor.ts';
+import { OwnerJoin } from '../../src/kube/join.ts';
+import { parseSelector, selects, selectorText } from '../../src/model/selector.ts';
 import { censusOf, family } from '../support/objects.ts';
 
 test.each([

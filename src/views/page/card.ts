@@ -1,8 +1,8 @@
 // A Deployment at a glance: how urgent it is, its summary and its pods.
-import { summarize } from '../../explain/summary.js';
-import { describeSuspect } from '../../explain/suspect.js';
+import { summarize } from '../../words/summary.js';
+import { describeSuspect } from '../../advice/suspect.js';
 import type { Row } from '../../track/row.js';
-import { MUTE_ANNOTATION } from '../../workload/mute.js';
+import { MUTE_ANNOTATION } from '../../model/mute.js';
 import { clusterNow, type PageContext } from './context.js';
 import { outdated } from './freshness.js';
 import { html, type Html } from './html.js';

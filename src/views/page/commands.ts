@@ -1,8 +1,8 @@
 // Commands to copy. They are shown and never run.
-import { kubectl, type Step } from '../../explain/steps.js';
+import { kubectl, type Step } from '../../words/steps.js';
 import { shellWord } from '../../text/printable.js';
 import type { Row } from '../../track/row.js';
-import { selectorText } from '../../workload/selector.js';
+import { selectorText } from '../../model/selector.js';
 import { html, type Html } from './html.js';
 
 /** The id follows the command, so that an update never leaves the focus on the button of another. */

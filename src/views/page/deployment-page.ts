@@ -1,8 +1,8 @@
 // One Deployment, to be read from the top: what is wrong, why, what changed, and the way back.
-import { hasSeveralContainers } from '../../explain/release.js';
-import { describeCause, describeChange, describeChanges, PODS_HINT } from '../../explain/wording.js';
+import { hasSeveralContainers } from '../../words/release.js';
+import { describeCause, describeChange, describeChanges, PODS_HINT } from '../../words/wording.js';
 import type { Row } from '../../track/row.js';
-import { fullName } from '../../workload/model.js';
+import { fullName } from '../../model/objects.js';
 import { card, troubleSince } from './card.js';
 import { commandItem, readOnlyCommands } from './commands.js';
 import { clusterNow, within, type PageContext } from './context.js';

@@ -1,8 +1,8 @@
 // The lower part of a Deployment's page, for a reader who wants more than the story.
-import { describeManager, kubectl } from '../../explain/steps.js';
+import { describeManager, kubectl } from '../../words/steps.js';
 import { span } from '../../text/time.js';
 import type { Row } from '../../track/row.js';
-import { imagesOf, isLive, type ReplicaSet } from '../../workload/model.js';
+import { imagesOf, isLive, type ReplicaSet } from '../../model/objects.js';
 import { commandItem } from './commands.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';

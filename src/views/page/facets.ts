@@ -1,5 +1,5 @@
 // Counts by namespace, suspect, cause and tag. Each leads to the rows that it counts.
-import { causeTitle } from '../../explain/wording.js';
+import { causeTitle } from '../../words/wording.js';
 import { countTags, isWorthTelling } from '../../refresh/snapshot.js';
 import type { Row } from '../../track/row.js';
 import { meaningOf, ORPHAN_TAG, SEVERITIES, TAGS_BY_URGENCY, type AnyTag } from '../../track/tags.js';

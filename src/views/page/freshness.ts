@@ -1,7 +1,7 @@
 // How old the data is, as a whole and row by row.
 import { hasData, isComplete, statusOf, type ScopeStatus } from '../../refresh/snapshot.js';
 import type { Row } from '../../track/row.js';
-import { finite } from '../../workload/history.js';
+import { finite } from '../../history/traces.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';

@@ -1,11 +1,11 @@
 // The state of the fleet now, worst first.
-import { sharedLines } from '../../explain/shared.js';
-import { PODS_HINT } from '../../explain/wording.js';
+import { sharedLines } from '../../advice/shared.js';
+import { PODS_HINT } from '../../words/wording.js';
 import { isWorthTelling, type Orphan, type Snapshot } from '../../refresh/snapshot.js';
 import { plural } from '../../text/printable.js';
 import type { Row } from '../../track/row.js';
 import { TAGS, worstFirst } from '../../track/tags.js';
-import { imagesOf } from '../../workload/model.js';
+import { imagesOf } from '../../model/objects.js';
 import { applyFilter } from '../filter.js';
 import { card, muteNotes } from './card.js';
 import type { PageContext } from './context.js';

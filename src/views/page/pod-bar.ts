@@ -1,6 +1,6 @@
 // A row's pods as a bar. Shape carries the meaning as well as colour: old pods are thinner, unavailable ones hatched.
 import type { Row } from '../../track/row.js';
-import type { ReplicaSet } from '../../workload/model.js';
+import type { ReplicaSet } from '../../model/objects.js';
 import { html, type Html } from './html.js';
 
 const MOST_DIVIDED = 40;

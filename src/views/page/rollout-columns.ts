@@ -1,9 +1,9 @@
 // A rollout in a table, on the page of recent rollouts and among a Deployment's revisions.
-import { clipImage, describeChange, isImageChange } from '../../explain/wording.js';
+import { clipImage, describeChange, isImageChange } from '../../words/wording.js';
 import type { RecentRollout } from '../../refresh/snapshot.js';
 import { span } from '../../text/time.js';
-import { durationOf, type Outcome } from '../../track/revisions.js';
-import { allContainers, imagesOf } from '../../workload/model.js';
+import { durationOf, type Outcome } from '../../history/revisions.js';
+import { allContainers, imagesOf } from '../../model/objects.js';
 import { html, type Html } from './html.js';
 import { moment, timeOfDay } from './moment.js';
 import { image } from './parts.js';

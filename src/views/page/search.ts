@@ -1,5 +1,5 @@
 // The form that filters a list, and the filters that apply.
-import { WHOLE_CLUSTER } from '../../workload/scope.js';
+import { WHOLE_CLUSTER } from '../../model/scope.js';
 import { FILTER_KEYS } from '../filter.js';
 import { html, type Html } from './html.js';
 import { timeOfDay } from './moment.js';

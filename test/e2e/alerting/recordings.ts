@@ -1,6 +1,6 @@
 // Releases recorded on a real kubelet, played to an exporter with --pods.
-import { diagnose } from '../../../src/explain/cause.ts';
-import { podFromPlain } from '../../../src/source/decode/pod.ts';
+import { diagnose } from '../../../src/status/cause.ts';
+import { podFromPlain } from '../../../src/kube/decode/pod.ts';
 import { recordings } from '../../explain/recordings.ts';
 import { restartAt } from './exporters.ts';
 import { stalled } from './incidents.ts';

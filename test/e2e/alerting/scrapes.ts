@@ -1,8 +1,8 @@
 // Plays a story through the real census, stall clock and exposition, and gives promtool's input series.
 import { createMonitor, refreshAll } from '../../../src/refresh/monitor.ts';
-import { dumpOf, templateKey } from '../../../src/source/file/documents.ts';
-import { objectsOf as objectsInText } from '../../../src/source/file/objects.ts';
-import { podsOf, ReadError } from '../../../src/source/source.ts';
+import { dumpOf, templateKey } from '../../../src/kube/file/documents.ts';
+import { objectsOf as objectsInText } from '../../../src/kube/file/objects.ts';
+import { podsOf, ReadError } from '../../../src/kube/source.ts';
 import { parseMetrics } from '../../support/client.ts';
 import { renderSnapshot } from '../../support/follow.ts';
 import { EPOCH, listOf } from '../../support/objects.ts';

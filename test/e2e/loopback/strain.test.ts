@@ -1,6 +1,6 @@
 // Large objects, many namespaces and scopes that hang.
 import { describe, expect, test } from 'vitest';
-import { FULL_PAGE_BYTES, MAX_PAGE_BYTES, PAGE_BYTES } from '../../../src/source/limits.ts';
+import { FULL_PAGE_BYTES, MAX_PAGE_BYTES, PAGE_BYTES } from '../../../src/kube/limits.ts';
 import { apiServer, sendJson } from '../../support/api-server.ts';
 import { family, quietFleet } from '../../support/objects.ts';
 import { check, serve } from '../../support/program.ts';

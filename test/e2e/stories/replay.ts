@@ -1,7 +1,7 @@
 // Three exporters list at few moments. This gives `step` a story's changes as processes that start at every moment would list them.
 import fc from 'fast-check';
-import { KINDS } from '../../../src/source/decode/kinds.ts';
-import { OwnerJoin } from '../../../src/workload/join.ts';
+import { KINDS } from '../../../src/kube/decode/kinds.ts';
+import { OwnerJoin } from '../../../src/kube/join.ts';
 import { follower } from '../../support/follow.ts';
 import { inOrder } from './truth.ts';
 

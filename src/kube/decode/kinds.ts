@@ -1,0 +1,48 @@
+// Every kind that is listed: where the API keeps it, and how it is decoded.
+import type { Deployment, ListedSet } from '../../model/objects.js';
+import type { Pod } from '../../model/pod.js';
+import type { Workload, WorkloadKind } from '../../model/workload.js';
+import { fromPlain } from './json.js';
+import { podFromPlain } from './pod.js';
+import { OBJECT_FIELDS } from './protobuf-objects.js';
+import { toModel } from './to-model.js';
+import type { Listable } from './wire.js';
+import { workloadFromPlain } from './workload.js';
+
+interface Kinds {
+  Deployment: Listable<Deployment>;
+  ReplicaSet: Listable<ListedSet>;
+  Pod: Listable<Pod>;
+}
+
+export const KINDS: Kinds = {
+  Deployment: {
+    kind: 'Deployment',
+    group: 'apps',
+    resource: 'deployments',
+    most: 200_000,
+    fromPlain: (value) => toModel('Deployment', fromPlain('Deployment', value)),
+    protobuf: { fields: OBJECT_FIELDS.Deployment, convert: (object) => toModel('Deployment', object) },
+  },
+  ReplicaSet: {
+    kind: 'ReplicaSet',
+    group: 'apps',
+    resource: 'replicasets',
+    most: 1_000_000,
+    fromPlain: (value) => toModel('ReplicaSet', fromPlain('ReplicaSet', value)),
+    protobuf: { fields: OBJECT_FIELDS.ReplicaSet, convert: (object) => toModel('ReplicaSet', object) },
+  },
+  Pod: { kind: 'Pod', group: '', resource: 'pods', most: 150_000, fromPlain: podFromPlain, protobuf: null },
+};
+
+/** For the gate, which needs their templates. */
+export function workloadsOf(kind: WorkloadKind): Listable<Workload> {
+  return {
+    kind,
+    group: kind === 'Job' ? 'batch' : 'apps',
+    resource: `${kind.toLowerCase()}s`,
+    most: KINDS.Deployment.most,
+    fromPlain: (value) => workloadFromPlain(kind, value),
+    protobuf: null,
+  };
+}

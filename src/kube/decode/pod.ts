@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import type { Malformed } from '../../model/objects.js';
+import type { EndedRun, Pod, PodContainer } from '../../model/pod.js';
+import { decodePlain } from './json.js';
+import { isMalformed } from './wire.js';
+
+const text = z.string().nullish();
+// A container that could not be started is given the epoch as its start.
+const time = z
+  .string()
+  .transform(Date.parse)
+  .pipe(z.number('expected a time'))
+  .transform((ms) => (ms > 0 ? ms : null))
+  .nullish();
+
+const state = z
+  .object({
+    waiting: z.object({ reason: text, message: text }).nullish(),
+    running: z.object({ startedAt: time }).nullish(),
+    terminated: z
+      .object({ reason: text, exitCode: z.int().nullish(), startedAt: time, finishedAt: time })
+      .nullish(),
+  })
+  .nullish();
+const containerStatus = z.object({
+  name: z.string(),
+  ready: z.boolean().nullish(),
+  restartCount: z.int().nonnegative().nullish(),
+  state,
+  lastState: state,
+});
+const limits = z.object({ memory: z.union([z.string(), z.number().transform(String)]).nullish() });
+const resources = z.object({ limits: limits.nullish() }).nullish();
+const containerSpec = z.object({ name: text, image: text, restartPolicy: text, resources });
+
+const pod = z.object({
+  metadata: z.object({
+    name: z.string(),
+    namespace: text,
+    uid: text,
+    creationTimestamp: time,
+    deletionTimestamp: time,
+    ownerReferences: z.array(z.object({ uid: text, controller: z.boolean().nullish() })).nullish(),
+    managedFields: z.array(z.object({ time })).nullish(),
+  }),
+  spec: z
+    .object({
+      nodeName: text,
+      resources,
+      containers: z.array(containerSpec).nullish(),
+      initContainers: z.array(containerSpec).nullish(),
+    })
+    .nullish(),
+  status: z
+    .object({
+      phase: text,
+      reason: text,
+      message: text,
+      startTime: time,
+      conditions: z
+        .array(z.object({ type: text, status: text, reason: text, message: text, lastTransitionTime: time }))
+        .nullish(),
+      containerStatuses: z.array(containerStatus).nullish(),
+      initContainerStatuses: z.array(containerStatus).nullish(),
+    })
+    .nullish(),
+});
+
+/** One Pod, parsed from JSON or YAML. */
+export function podFromPlain(value: unknown): Pod | Malformed {
+  const parsed = decodePlain('Pod', pod, value);
+  return isMalformed(parsed) ? parsed : podOf(parsed);
+}
+
+function podOf({ metadata, spec, status }: z.infer<typeof pod>): Pod {
+  const conditions = status?.conditions ?? [];
+  const containers = [
+    ...(status?.initContainerStatuses ?? []).map((one) => containerOf(one, spec, true)),
+    ...(status?.containerStatuses ?? []).map((one) => containerOf(one, spec, false)),
+  ];
+  const scheduling = conditions.find(({ type }) => type === 'PodScheduled');
+  const since = (wanted: string, state: string): number | null =>
+    conditions.find(({ type, status }) => type === wanted && status === state)?.lastTransitionTime ?? null;
+  const times = [
+    metadata.creationTimestamp,
+    status?.startTime,
+    ...(metadata.managedFields ?? []).map((entry) => entry.time),
+    ...conditions.map((condition) => condition.lastTransitionTime),
+    ...containers.flatMap((one) => [one.running?.startedAt, one.ended?.finishedAt, one.previous?.finishedAt]),
+  ];
+  return {
+    namespace: metadata.namespace ?? 'default',
+    name: metadata.name,
+    uid: metadata.uid ?? '',
+    setUid: metadata.ownerReferences?.find((owner) => owner.controller)?.uid ?? null,
+    live: !metadata.deletionTimestamp && status?.phase !== 'Failed' && status?.phase !== 'Succeeded',
+    ready: conditions.some((condition) => condition.type === 'Ready' && condition.status === 'True'),
+    node: spec?.nodeName ?? null,
+    startedAt: status?.startTime ?? null,
+    preparedAt: since('PodReadyToStartContainers', 'True'),
+    initializedAt: since('Initialized', 'True'),
+    unreadySince: since('ContainersReady', 'False'),
+    newestTime: times.reduce<number>((newest, one) => Math.max(newest, one ?? 0), 0) || null,
+    unschedulable: scheduling?.reason === 'Unschedulable' ? (scheduling.message ?? '') : null,
+    gated: scheduling?.reason === 'SchedulingGated',
+    rejectedFor: wasRejected(status) ? (status?.reason ?? null) : null,
+    containers,
+  };
+}
+
+/** Mirrors the kubelet's `rejectPod`. Its reasons are many, and a device plugin can add more. */
+function wasRejected(status: z.infer<typeof pod>['status']): boolean {
+  const said = `${status?.reason ?? ''}: ${status?.message ?? ''}`;
+  return status?.phase === 'Failed' && /^(?:OutOf|UnexpectedAdmissionError|\w+: Pod was rejected)/.test(said);
+}
+
+function containerOf(
+  { name, ready, restartCount, state: now, lastState }: z.infer<typeof containerStatus>,
+  podSpec: z.infer<typeof pod>['spec'],
+  isInit: boolean,
+): PodContainer {
+  const spec = (isInit ? podSpec?.initContainers : podSpec?.containers)?.find((one) => one.name === name);
+  const ownLimit = spec?.resources?.limits?.memory;
+  const amount = ownLimit ?? podSpec?.resources?.limits?.memory;
+  return {
+    name,
+    image: spec?.image ?? null,
+    runsOnce: isInit && spec?.restartPolicy !== 'Always',
+    memoryLimit: amount ? { amount, ofPod: !ownLimit } : null,
+    ready: ready ?? false,
+    restarts: restartCount ?? 0,
+    waiting: now?.waiting ? { reason: now.waiting.reason ?? '', message: now.waiting.message ?? '' } : null,
+    running: now?.running ? { startedAt: now.running.startedAt ?? null } : null,
+    ended: endedRun(now),
+    previous: endedRun(lastState),
+  };
+}
+
+function endedRun(of: z.infer<typeof state>): EndedRun | null {
+  if (!of?.terminated) return null;
+  const { reason = null, exitCode = null, startedAt = null, finishedAt = null } = of.terminated;
+  return { reason, exitCode, startedAt, finishedAt };
+}

@@ -1,0 +1,148 @@
+// One or more dumps, read as one.
+import { stat } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
+import { InputError } from '../../text/input-error.js';
+import { interruptibly } from '../../text/interruptible.js';
+import type { Malformed } from '../../model/objects.js';
+import { WHOLE_CLUSTER } from '../../model/scope.js';
+import { workloadsOf } from '../decode/kinds.js';
+import { podsOf, ReadError, refuseMalformed, type Source } from '../source.js';
+import { dumpOf, newestCopies, templateKey, type Dump } from './documents.js';
+import { objectsOf, type FileObject } from './objects.js';
+import { readText, TooLarge } from './read-text.js';
+
+const DUMP_COMMAND = 'kubectl get deploy,rs -A -o json';
+/** A file that was written this lately can be written again without its time changing. */
+const SETTLING = 1000;
+
+/** Files are parsed again when one has changed. `-` is standard input, which is read once. */
+export function fileSource(
+  given: readonly string[],
+  stdin: () => Readable,
+  warn: (text: string) => void,
+  withPods: boolean,
+): Source {
+  const paths = [...new Set(given)];
+  const name = paths.length > 1 ? `The dump in ${paths.join(', ')}` : nameOf(paths[0] ?? '-');
+  let piped: Promise<string> | undefined;
+  let reading: Promise<Dump> | null = null;
+  let last: { stamp: string | null; dump: Dump } | undefined;
+  let warned = new Set<string>();
+
+  async function readFiles(): Promise<FileObject[][]> {
+    const files: FileObject[][] = [];
+    for (const path of paths) {
+      const reading = path === '-' ? (piped ??= readText(path, stdin)) : readText(path, stdin);
+      const parsing = reading.then((text) => interruptibly(text.length, () => objectsOf(text)));
+      files.push(await parsing.catch((error: unknown) => refuse(nameOf(path), error)));
+    }
+    return files;
+  }
+
+  async function load(): Promise<Dump> {
+    const stamp = await stampOf(paths);
+    if (stamp !== null && stamp === last?.stamp) return last.dump;
+    const files = await readFiles();
+    const dump = joined(files.flat());
+    // With no file that can change, nothing needs the text again.
+    if (paths.every((path) => path === '-')) piped = undefined;
+    last = { stamp, dump };
+
+    const warnings = [
+      ...paths.filter((_, at) => files[at]?.length === 0).map((path) => `${nameOf(path)} ${EMPTY_LIST}`),
+      ...(dump.listing.families.every(({ setsRead }) => setsRead) ? [] : [`${name} ${LACKS_SETS}`]),
+    ];
+    for (const text of warnings) if (!warned.has(text)) warn(text);
+    warned = new Set(warnings);
+    return dump;
+  }
+
+  function joined(objects: FileObject[]): Dump {
+    try {
+      const dump = dumpOf(objects, withPods);
+      const { families, orphans, malformed } = dump.listing;
+      if (families.length > 0 || malformed.some(({ kind }) => kind === 'Deployment')) return dump;
+      const doubt = new ReadError('file', `${name} has no Deployments.`, NO_DEPLOYMENTS);
+      if (orphans.length === 0) throw doubt;
+      return { ...dump, listing: { ...dump.listing, doubt } };
+    } catch (error) {
+      return refuse(name, error);
+    }
+  }
+
+  return {
+    live: false,
+    async read(scope) {
+      const { listing } = await (reading ??= load().finally(() => (reading = null)));
+      const inScope = ({ namespace }: { namespace: string | null }): boolean =>
+        scope === WHOLE_CLUSTER || (namespace ?? scope) === scope;
+      return {
+        ...listing,
+        families: listing.families.filter(({ deployment }) => inScope(deployment)),
+        orphans: listing.orphans.filter(inScope),
+        malformed: listing.malformed.filter(inScope),
+      };
+    },
+    async pods(namespace, sets) {
+      const { pods, malformedPods } = last?.dump ?? (await load());
+      if (pods.length + malformedPods.length === 0)
+        throw new ReadError('file', `${name} has no Pods.`, `Include them with: ${WITH_PODS}`);
+      const malformed = malformedPods.filter((pod) => pod.namespace === namespace);
+      return { pods: podsOf(sets, pods, malformed), cutShort: false };
+    },
+    async workloads(kind, scope, names) {
+      const [wanted, malformed]: [Set<string>, Malformed[]] = [new Set(names), []];
+      const all = newestCopies((await readFiles()).flat(), workloadsOf(kind), malformed);
+      refuseMalformed(malformed);
+      return [...all.keys()].filter(
+        (one) => wanted.has(one.name) && [WHOLE_CLUSTER, one.namespace].includes(scope),
+      );
+    },
+    workloadPods: () =>
+      Promise.reject(
+        new ReadError(
+          'file',
+          "Only a Deployment's Pods are read from a dump.",
+          'Leave out --pods, or read the cluster.',
+        ),
+      ),
+    tryPods: () => Promise.resolve(),
+    async templates(namespace, wanted) {
+      const { templates } = last?.dump ?? (await load());
+      return wanted.map(({ kind, name }) => templates.get(templateKey(kind, { namespace, name })) ?? null);
+    },
+  };
+}
+
+const WITH_PODS = 'kubectl get deploy,rs,pods -A -o json';
+const NO_DEPLOYMENTS = `kubectl leaves out what it may not list, so check for its errors when you run: ${DUMP_COMMAND}`;
+const EMPTY_LIST = 'is an empty List, which kubectl also prints when it may not list.';
+const LACKS_SETS = `has no ReplicaSets for some Deployments, so releases cannot be told apart. Include them with: ${DUMP_COMMAND}`;
+
+function nameOf(path: string): string {
+  return path === '-' ? 'Standard input' : `The file ${path}`;
+}
+
+function refuse(name: string, error: unknown): never {
+  if (!(error instanceof InputError)) throw error;
+  const message = `${name} ${error.message}.`;
+  if (!(error instanceof TooLarge)) throw new ReadError('file', message, `Save a dump with: ${DUMP_COMMAND}`);
+  throw new ReadError(
+    'too_large',
+    message,
+    'Read the cluster directly, or dump one namespace at a time: kubectl get deploy,rs -n NAMESPACE -o json',
+  );
+}
+
+/** The same for as long as no file changes. Null if that cannot be told. */
+async function stampOf(paths: readonly string[]): Promise<string | null> {
+  const stamps = await Promise.all(
+    paths.map(async (path) => {
+      if (path === '-') return path;
+      const file = await stat(path).catch(() => null);
+      if (!file?.isFile() || Math.abs(Date.now() - file.ctimeMs) < SETTLING) return null;
+      return `${file.ino} ${file.size} ${file.ctimeMs}`;
+    }),
+  );
+  return stamps.includes(null) ? null : stamps.join();
+}

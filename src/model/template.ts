@@ -1,0 +1,36 @@
+// What is kept of a pod template that was read whole, and of the difference between two.
+
+/** For example `ConfigMap settings`, or one key of it. */
+export interface Reference {
+  object: string;
+  key: string | null;
+}
+
+/** The ConfigMaps and Secrets that a template reads. */
+export type Reads = (Reference & { optional: boolean; asVolume: boolean })[];
+
+/** What is kept of two pod templates. */
+export interface Comparison {
+  changes: Change[];
+  reads: Reads;
+  earlierReads: Reads;
+}
+
+/** One difference between two pod templates. */
+export interface Change {
+  /** For example `containers[app].env[DB_MODE]`. */
+  field: string;
+  kind: 'added' | 'removed' | 'changed';
+  /** Null where the field is absent, and on both sides unless its values are known to be harmless. */
+  from: string | null;
+  to: string | null;
+}
+
+/** Whether a pod cannot start without it. */
+export function needs(reads: Reads, { object, key }: Reference): boolean {
+  return reads.some((read) => read.object === object && !read.optional && (key === null || read.key === key));
+}
+
+export function namesIn(reads: Reads): string[] {
+  return [...new Set(reads.map(({ object }) => object))];
+}

@@ -1,0 +1,115 @@
+// Causes and changes in plain words, the same in every view.
+import { clip, plural } from '../text/printable.js';
+import type { Cause, CauseReason } from '../model/pod.js';
+import type { Change } from '../model/template.js';
+
+export const PODS_HINT =
+  'To see why pods are not available, add --pods (in the chart: pods.enabled). It needs the right to list Pods.';
+
+/** `state` follows "2 pods are". `does` follows the name of a release, for causes that are the release's fault. */
+const CAUSES: Record<CauseReason, { title: string; state: string; does?: string }> = {
+  image_pull: {
+    title: 'Image cannot be pulled',
+    state: 'unable to pull an image',
+    does: 'cannot pull its image',
+  },
+  container_config: { title: 'Container cannot be created', state: 'unable to start', does: 'cannot start' },
+  out_of_memory: { title: 'Out of memory', state: 'running out of memory', does: 'runs out of memory' },
+  crash_loop: { title: 'Crashing', state: 'crashing', does: 'is crashing' },
+  rejected: { title: 'Refused by its node', state: 'refused by a node' },
+  unschedulable: { title: 'No node fits', state: 'waiting for a node that fits' },
+  not_ready: { title: 'Running, but not ready', state: 'running but not ready' },
+  starting: { title: 'Starting', state: 'still starting' },
+};
+
+export function causeTitle(reason: CauseReason): string {
+  return CAUSES[reason].title;
+}
+
+export function causeState(reason: CauseReason): string {
+  return CAUSES[reason].state;
+}
+
+export function causeVerb(reason: CauseReason): string | null {
+  return CAUSES[reason].does ?? null;
+}
+
+/** For example `Out of memory (container app, 2 pods): limit 64Mi, 4 restarts.` */
+export function describeCause({ reason, container, pods, detail }: Cause): string {
+  const where = container === null ? '' : `container ${container}, `;
+  return `${causeTitle(reason)} (${where}${plural(pods, 'pod')}): ${detail}.`;
+}
+
+/** For example `a, b and c`. */
+export function inWords(items: readonly string[], most = 6): string {
+  const shown =
+    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1) ?? ''}` : shown.join();
+}
+
+export const RESTART = 'annotations[kubectl.kubernetes.io/restartedAt]';
+const IN_CONTAINER = /^(?:containers|initContainers)\[([^\]]*)\]\.(.*)$/s;
+/** A field that matches none goes by its path. */
+const FIELD_NAMES: readonly (readonly [RegExp, string])[] = [
+  [/^resources\.(limit|request)s\.(.+)$/, '$2 $1'],
+  [/^env\[(.*)\]$/, 'env $1'],
+  [/^env$/, 'order of env'],
+  [/^args$/, 'arguments'],
+  [/^(liveness|readiness|startup)Probe$/, '$1 probe'],
+  [/^(liveness|readiness|startup)Probe\./, '$1 probe '],
+  [/^volumeMounts\[(.*)\]/, 'mount $1'],
+  [/^(volume|label|annotation)s\[(.*)\]$/, '$1 $2'],
+  [/^volumes\[(.*)\]\./, 'volume $1 '],
+];
+
+/** The container that a change is in, if any, and its field within that. */
+function placeOf({ field }: Change): { container: string | null; field: string } {
+  const [, container = null, inner = field] = IN_CONTAINER.exec(field) ?? [];
+  return { container, field: inner };
+}
+
+/** For example `memory limit 256Mi → 64Mi in app`, or `env DB_MODE added in app`. */
+export function describeChange(change: Change, nameContainer = true): string {
+  if (change.field === RESTART) return change.kind === 'removed' ? 'a restart undone' : 'a restart';
+  const { container, field } = placeOf(change);
+  const { kind, from, to } = change;
+  if (container !== null && field === 'image' && kind !== 'changed')
+    return `container ${container} ${kind} (${clipImage(to ?? from ?? 'no image')})`;
+
+  const [pattern, words] = FIELD_NAMES.find(([one]) => one.test(field)) ?? [/^/, ''];
+  const value = to ?? from;
+  const how =
+    from !== null && to !== null
+      ? `${clipImage(from)} → ${clipImage(to)}`
+      : `${kind}${value === null ? '' : ` (${clipImage(value)})`}`;
+  const where = nameContainer && container !== null ? ` in ${container}` : '';
+  return `${clip(field.replace(pattern, words), 120)} ${how}${where}`;
+}
+
+/** A clause that names every changed image, and up to `most` changes in all. */
+export function describeChanges(changes: readonly Change[], most = 8, nameContainers = true): string {
+  if (changes.length === 0) return 'no change to the pod template';
+  const words = listChanges(changes, most, nameContainers);
+  return isOnlyRestart(changes) ? `${words}, with no other change` : words;
+}
+
+export function isOnlyRestart(changes: readonly Change[] | null): boolean {
+  return changes?.length === 1 && changes[0]?.field === RESTART;
+}
+
+/** The same for some of a release's changes, with no claim about the rest. */
+export function listChanges(changes: readonly Change[], most: number, nameContainers: boolean): string {
+  const shown = changes.filter((change, index) => index < most || isImageChange(change));
+  const words = shown.map((change) => describeChange(change, nameContainers)).join(', ');
+  return shown.length < changes.length ? `${words} and ${changes.length - shown.length} more` : words;
+}
+
+export function isImageChange(change: Change): boolean {
+  return placeOf(change).field === 'image';
+}
+
+/** Cuts from the middle, because the tag is at the end. */
+export function clipImage(image: string): string {
+  const short = image.replace(/(@sha256:[0-9a-f]{12})[0-9a-f]+$/, '$1');
+  return short.length > 120 ? `${short.slice(0, 39)}…${short.slice(-80)}` : short;
+}
