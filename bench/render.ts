@@ -15,7 +15,11 @@ function withPromClient() {
     for (const row of snapshot.rows) {
       const emit = (value, own) => {
         if (typeof value !== 'number') return;
-        const labels = { namespace: row.deployment.namespace, deployment: row.deployment.name, ...own };
+        const labels = {
+          namespace: row.status.deployment.namespace,
+          deployment: row.status.deployment.name,
+          ...own,
+        };
         gauge ??= new Gauge({ name, help, labelNames: Object.keys(labels), registers: [registry] });
         gauge.set(labels, value);
       };

@@ -4,11 +4,11 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CHECK } from '../src/cli/check-options.ts';
 import { COMMON, SERVE } from '../src/cli/options.ts';
+import { FAILURE_REASONS } from '../src/kube/source.ts';
 import { FAMILIES } from '../src/metrics/families.ts';
 import { createOwnMetrics } from '../src/metrics/own-metrics.ts';
-import { FAILURE_REASONS } from '../src/kube/source.ts';
+import { CAUSE_REASONS } from '../src/status/pod-trouble.ts';
 import { ALL_TAGS } from '../src/track/tags.ts';
-import { CAUSE_REASONS } from '../src/model/pod.ts';
 import { THREE_ROWS } from './support/objects.ts';
 import { check } from './support/program.ts';
 

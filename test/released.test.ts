@@ -3,7 +3,7 @@
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { FAMILIES } from '../src/metrics/families.ts';
-import { CAUSE_REASONS } from '../src/model/pod.ts';
+import { CAUSE_REASONS } from '../src/status/pod-trouble.ts';
 import { apiServer } from './support/api-server.ts';
 import { parseMetrics } from './support/client.ts';
 import { family, listOf, quietFleet, recording } from './support/objects.ts';

@@ -3,8 +3,8 @@ import * as common from '@grafana/grafana-foundation-sdk/common';
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import * as statetimeline from '@grafana/grafana-foundation-sdk/statetimeline';
 import type * as table from '@grafana/grafana-foundation-sdk/table';
-import { causeTitle } from '../../src/words/wording.ts';
-import { CAUSE_REASONS } from '../../src/model/pod.ts';
+import { CAUSE_REASONS } from '../../src/status/pod-trouble.ts';
+import { CAUSE_WORDS } from '../../src/words/causes.ts';
 import {
   column,
   DATASOURCE,
@@ -65,7 +65,7 @@ export function findings(): table.PanelBuilder {
       { id: 'custom.cellOptions', value: { type: common.TableCellDisplayMode.ColorBackground } },
     ])
     .overrideByName('Cause', [
-      { id: 'mappings', value: [names(CAUSE_REASONS.map((reason) => [reason, causeTitle(reason)]))] },
+      { id: 'mappings', value: [names(CAUSE_REASONS.map((reason) => [reason, CAUSE_WORDS[reason].title]))] },
     ])
     .overrideByName('Age', [{ id: 'unit', value: 's' }])
     .overrideByName('Muted', [{ id: 'mappings', value: [names([[1, 'muted']])] }])

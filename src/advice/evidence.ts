@@ -1,45 +1,72 @@
-// Whether a release is to be suspected of a row's trouble.
-import type { Compared, Findings } from '../track/row.js';
-import { isAfter } from '../history/times.js';
+// What the advice goes by: a Deployment's history, with its release placed among the others.
+import { heldSince, troubleSince } from '../history/incidents.js';
+import { onlyMarks } from '../history/marks.js';
+import type { Revision } from '../history/revision.js';
+import type { History } from '../history/revisions.js';
+import { hasRolledOut, isQuiet, type State } from '../history/state.js';
+import { cameShortlyBefore, isAfter } from '../history/times.js';
+import { imagesOf, type ReplicaSet } from '../model/objects.js';
+import type { Comparison } from '../model/template.js';
+import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 
-const SUSPECT_FOR = 3_600_000;
-
-/** A release is suspected of trouble that begins within an hour of it. False if either time is unknown. */
-export function cameShortlyBefore(releasedAt: number | null | undefined, beganAt: number | null): boolean {
-  return typeof releasedAt === 'number' && beganAt !== null && beganAt - releasedAt <= SUSPECT_FOR;
+export interface Release {
+  /** A release is in flight, or came shortly before the trouble. */
+  followsRelease: boolean;
+  /** When that release was rolled out, if it has been. */
+  releasedAt: number | null;
+  /** The set that the current template is compared with, and the result once both have been read. */
+  baseline: ReplicaSet | null;
+  comparison: Comparison | null;
 }
 
-export function recentRelease(row: Findings): Pick<Compared, 'followsRelease' | 'releasedAt'> {
-  const releasedAt = justReleasedAt(row);
-  const isUndatedRollback = row.reused && row.newSet?.specWrittenAt === null && row.progressing === null;
-  return {
-    releasedAt,
-    followsRelease: row.rolling || releasedAt !== null || (isUndatedRollback && !row.quiet),
-  };
-}
+export interface Evidence extends History, Release {}
 
-/** When the current template was rolled out, if that was over within the hour before the trouble began. */
-function justReleasedAt(row: Findings): number | null {
-  if (row.rolling || row.quiet) return null;
-  const releasedAt = rolledOutAt(row);
-  return cameShortlyBefore(releasedAt, troubleAt(row)) ? releasedAt : null;
+export function recentRelease(history: History): Pick<Release, 'followsRelease' | 'releasedAt'> {
+  const { reused, newSet, progressing } = history.status;
+  if (history.rollout || isQuiet(history)) return { followsRelease: !!history.rollout, releasedAt: null };
+  const at = rolledOutAt(history);
+  if (cameShortlyBefore(at, troubleAt(history))) return { followsRelease: true, releasedAt: at };
+  const isUndatedRollback = reused && newSet?.specWrittenAt === null && progressing === null;
+  return { followsRelease: isUndatedRollback, releasedAt: null };
 }
 
 /** For the current template, outside a rollout. */
-export function rolledOutAt({ newSet, progressing, reused, finished }: Findings): number | null {
+export function rolledOutAt(state: State): number | null {
+  const { newSet, progressing, reused } = state.status;
   // A resume writes the condition anew, with both times alike, however old the release is.
-  if (finished && isAfter(progressing?.updatedAt, progressing?.changedAt))
+  if (hasRolledOut(state) && isAfter(progressing?.updatedAt, progressing?.changedAt))
     return progressing?.updatedAt ?? null;
   return (reused ? newSet?.specWrittenAt : newSet?.createdAt) ?? null;
 }
 
 /** The trouble had begun by this time. */
-export function troubleAt(row: Findings): number | null {
-  return row.troubleSince ?? row.since.floor_breach ?? row.since.down ?? nowOf(row);
+export function troubleAt(history: History): number {
+  const short = heldSince(history, 'floor_breach') ?? heldSince(history, 'down');
+  return troubleSince(history) ?? short ?? history.status.list.to;
 }
 
-/** A dump was taken no earlier than the last write that it shows. */
-export function nowOf({ readAt, deployment }: Findings): number | null {
-  const times = deployment.conditions.map((condition) => condition.updatedAt ?? 0);
-  return readAt ?? (times.reduce((a, b) => Math.max(a, b), deployment.statusWrittenAt ?? 0) || null);
+/** Null until the templates have been compared, unless their images settle it. */
+export function reallyDiffers({ comparison, baseline, status }: Evidence): boolean | null {
+  if (comparison) return comparison.changes.length > 0 && !onlyMarks(comparison.changes);
+  return (
+    (baseline && imagesOf(baseline.template).join() !== imagesOf(status.deployment.template).join()) || null
+  );
+}
+
+/** The oldest revision after this set's that was tried. */
+export function firstSince({ revisions }: History, set: ReplicaSet): Revision | undefined {
+  return revisions.findLast(
+    ({ number, fared }) => (number ?? Infinity) > (set.revision ?? 0) && fared !== 'untried',
+  );
+}
+
+/** A rollout that is within its deadline, and whose pods have yet to fail. A paused one has no deadline to tell by. */
+export function mayOnlyBeSlow({ status, diagnosis, rollout }: State): boolean {
+  const hasFailed = diagnosis.failing || CONTAINER_FAILURES.has(diagnosis.cause?.reason);
+  return rollout !== null && !rollout.stall && !status.deployment.paused && !hasFailed;
+}
+
+/** Outside a rollout, this is what a drained or lost node looks like: no container has done anything wrong. */
+export function wasOnlyDisplaced({ rollout, diagnosis: { cause } }: State): boolean {
+  return !rollout && (cause?.reason === 'starting' || cause?.symptom === 'pod_not_ready');
 }

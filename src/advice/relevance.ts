@@ -1,6 +1,7 @@
 // Whether what a release changed can explain why its pods fail.
-import type { Compared } from '../track/row.js';
-import type { Cause, CauseReason } from '../model/pod.js';
+import type { Cause } from '../status/cause.js';
+import type { CauseReason } from '../status/pod-trouble.js';
+import type { Evidence } from './evidence.js';
 
 /** For causes that come before any container runs: the fields that can bring them about. */
 const BEARS_ON: Partial<Record<CauseReason, (cause: Cause, field: string) => boolean>> = {
@@ -11,9 +12,8 @@ const BEARS_ON: Partial<Record<CauseReason, (cause: Cause, field: string) => boo
   rejected: bearsOnPlacement,
 };
 
-function bearsOnPlacement({ detail }: Cause, field: string): boolean {
-  if (field.startsWith('labels'))
-    return /pod (?:anti-)?affinity|pods anti-affinity|topology spread/.test(detail);
+function bearsOnPlacement({ dependsOnLabels = false }: Cause, field: string): boolean {
+  if (field.startsWith('labels')) return dependsOnLabels;
   return !/\]\.(?:image$|env|args|command|\w+Probe)|^annotations/.test(field);
 }
 
@@ -22,12 +22,12 @@ export function comesBeforeAnyContainer({ reason }: Cause): boolean {
   return reason in BEARS_ON;
 }
 
-/** Nothing that changed can explain the cause, so pods of the earlier template would fare no better. */
-export function isBesideThePoint({ cause, clues, comparison }: Compared): boolean {
+/** Pods of the earlier template would then fare no better. */
+export function changesCannotExplainCause({ diagnosis: { cause }, comparison }: Evidence): boolean {
   if (!cause || !comparison) return false;
   const { changes, reads } = comparison;
   // A volume whose ConfigMap or Secret is missing shows only as a pod that is being created for good.
-  if (clues?.beingCreated && reads.some(({ asVolume, optional }) => asVolume && !optional))
+  if (cause.symptom === 'being_created' && reads.some(({ asVolume, optional }) => asVolume && !optional))
     return !changes.some(({ field }) => field.startsWith('volumes'));
   const bearsOn = BEARS_ON[cause.reason];
   return (

@@ -1,63 +1,65 @@
 // Whether the release is at fault. The trouble is dated, and then the question is what changed just before it.
-import { span } from '../text/time.js';
-import type { Revision } from '../history/revisions.js';
-import type { Compared } from '../track/row.js';
-import { imagesOf, type ReplicaSet } from '../model/objects.js';
-import type { CauseReason } from '../model/pod.js';
-import { isAfter, shortSince } from '../history/times.js';
-import { describeMissing, NO_SUCH_IMAGE } from '../status/messages.js';
-import { onlyMarks, type Mark } from '../history/marks.js';
-import { mayOnlyBeSlow, wasOnlyDisplaced } from '../words/failure.js';
+import { lostPodsOf, troubleSince } from '../history/incidents.js';
+import { onlyMarks } from '../history/marks.js';
+import { rollingBackTo, sortTime, wasCutShort, type Revision } from '../history/revision.js';
+import { cameShortlyBefore, isAfter, shortSince } from '../history/times.js';
 import { namesIn, needs } from '../model/template.js';
-import { cameShortlyBefore, rolledOutAt, troubleAt } from './evidence.js';
-import { comesBeforeAnyContainer, isBesideThePoint } from './relevance.js';
-import { causeState, inWords } from '../words/wording.js';
+import type { CauseReason } from '../status/pod-trouble.js';
+import {
+  firstSince,
+  mayOnlyBeSlow,
+  reallyDiffers,
+  rolledOutAt,
+  troubleAt,
+  wasOnlyDisplaced,
+  type Evidence,
+} from './evidence.js';
+import { changesCannotExplainCause, comesBeforeAnyContainer } from './relevance.js';
 
 export const SUSPECT_KINDS = ['node', 'configuration', 'environment', 'release'] as const;
 
 export interface Suspect {
   kind: (typeof SUSPECT_KINDS)[number];
-  /** The node, the one ConfigMap or Secret, or the revision. */
-  name: string | null;
-  /** One sentence. It holds nothing that moves by itself, since alerts carry it in a label. */
-  evidence: string;
+  /** The node, or the one ConfigMap or Secret. */
+  name?: string;
+  because:
+    | 'one_node'
+    | 'needed_before'
+    | 'served_with_it'
+    | 'long_after_release'
+    | 'before_this_release'
+    | 'earlier_fails_too'
+    | 'return_fails_too'
+    | 'only_marks'
+    | 'began_with_release'
+    | 'began_after_release';
+  /** The revision that the evidence speaks of, and how long after its release the trouble began. */
+  revision?: number | null;
+  after?: number;
 }
 
 /** `unknown` ends the search: something speaks against every rule that follows. */
-type Rule = (row: Compared) => Suspect | 'unknown' | null;
-
-const MARK_WORDS: Record<Mark, string> = {
-  restart: 'a restart',
-  reloader: "a reloader's mark",
-  checksum: 'a checksum of its configuration',
-};
+type Rule = (evidence: Evidence) => Suspect | 'unknown' | null;
 
 /** These hold even while most pods serve. */
 const OF_SOME_PODS: Record<string, Rule> = {
-  'every troubled pod is on one node'({ clues, cause, changes }) {
+  'every troubled pod is on one node'({ diagnosis: { cause }, comparison }) {
     // One pod is always on one node. These would fail any new pod, and spare only those that have started.
-    if (!clues?.node?.servesElsewhere || clues.missing || cause?.detail === NO_SUCH_IMAGE) return null;
+    if (!cause?.node?.servesElsewhere || cause.missing || cause.symptom === 'no_such_image') return null;
     // Whether a pod outgrows its limit depends on its load as much as on its node.
-    if (cause?.reason === 'out_of_memory')
-      return changes?.some(({ field }) => field.endsWith('limits.memory')) ? null : 'unknown';
-    const { name, servesHere } = clues.node;
-    const evidence = `Every failing pod is on ${name}, and the same template serves on another node.`;
-    return servesHere ? 'unknown' : { kind: 'node', name, evidence };
+    if (cause.reason === 'out_of_memory')
+      return comparison?.changes.some(({ field }) => field.endsWith('limits.memory')) ? null : 'unknown';
+    return cause.node.servesHere ? 'unknown' : { kind: 'node', name: cause.node.name, because: 'one_node' };
   },
 
-  'something is missing that no new template asked for'(row) {
-    const { missing } = row.clues ?? {};
+  'something is missing that no new template asked for'({ diagnosis, rollout, revisions, comparison }) {
+    const missing = diagnosis.cause?.missing;
     if (!missing) return null;
-    const blame = (why: string): Suspect => ({
-      kind: 'configuration',
-      name: missing.object,
-      evidence: `${describeMissing(missing)}, and ${why}.`,
-    });
-    if (needs(row.comparison?.earlierReads ?? [], missing))
-      return blame(`${nameOf(row.baseline)} needs it too`);
-    if (!row.rolling && row.revisions[0]?.outcome === 'completed')
-      return blame('this template has served with it');
-    return row.comparison ? null : 'unknown';
+    if (needs(comparison?.earlierReads ?? [], missing))
+      return { kind: 'configuration', name: missing.object, because: 'needed_before' };
+    if (!rollout && revisions[0]?.outcome === 'completed')
+      return { kind: 'configuration', name: missing.object, because: 'served_with_it' };
+    return comparison ? null : 'unknown';
   },
 };
 
@@ -65,171 +67,127 @@ const OF_SOME_PODS: Record<string, Rule> = {
 const RULES: Record<string, Rule> = {
   ...OF_SOME_PODS,
 
-  'the controller has not tried the template': ({ blockedBy, pending, newSet, rolling }) =>
-    blockedBy !== null || (rolling && (pending || !newSet?.current)) ? 'unknown' : null,
+  'the controller has not tried the template': ({ status: { blockedBy, pending, newSet }, rollout }) =>
+    blockedBy !== null || (rollout && (pending || !newSet?.current)) ? 'unknown' : null,
 
-  'no release came shortly before'(row) {
-    const failed = failedEarlier(row);
-    if (row.rolling && !failed?.cameFirst) return null;
-    const releasedAt = failed ? releasedAtOf(failed.revision) : rolledOutAt(row);
-    const beganAt = failed?.at ?? troubleAt(row);
-    if (releasedAt === null || beganAt === null) return 'unknown';
+  'no release came shortly before'(evidence) {
+    const failed = failedEarlier(evidence);
+    if (evidence.rollout && !failed?.cameFirst) return null;
+    const releasedAt = failed ? releasedAtOf(failed.revision) : rolledOutAt(evidence);
+    const beganAt = failed?.at ?? troubleAt(evidence);
+    if (releasedAt === null) return 'unknown';
     if (cameShortlyBefore(releasedAt, beganAt)) return null;
+    const after = beganAt - releasedAt;
+    if (failed) return { kind: 'environment', because: 'before_this_release', after };
     // A template that never ran, or that may have been crashing ever since, has not been cleared by time.
-    const hadServed = !!failed || row.lostPods === true || row.revisions[0]?.outcome === 'completed';
-    if (!hadServed || (!failed && cameShortlyBefore(releasedAt, row.clues?.loopsAtMostSince ?? beganAt)))
-      return 'unknown';
-    const release = failed ? 'the release before this one' : 'the last release';
-    return environment(
-      `The trouble began ${span(beganAt - releasedAt)} after ${release}${failed ? ', and before this one' : ''}.`,
-    );
+    const hadServed = lostPodsOf(evidence) === true || evidence.revisions[0]?.outcome === 'completed';
+    const loopedSince = evidence.diagnosis.cause?.loopsAtMostSince ?? beganAt;
+    if (!hadServed || cameShortlyBefore(releasedAt, loopedSince)) return 'unknown';
+    return { kind: 'environment', because: 'long_after_release', after };
   },
 
-  'the earlier revision began to fail with this one'(row) {
-    const failed = failedEarlier(row);
+  'the earlier revision began to fail with this one'(evidence) {
+    const failed = failedEarlier(evidence);
     if (!failed || failed.cameFirst) return null;
-    const { earlierCause, cause, revisions } = row;
-    const [start, { number, endedAt }] = [revisions[0]?.startedAt ?? null, failed.revision];
+    const { earlierCause, cause } = evidence.diagnosis;
+    const { number, endedAt, watched } = failed.revision;
     // Its pods may only be on their way to another node, or fail for a reason of their own.
     const isAlike =
       !cause ||
       (!!earlierCause &&
         earlierCause.reason !== 'starting' &&
         hasRun(earlierCause.reason) === hasRun(cause.reason));
-    const mayBeItsOwn = number !== 1 && cameShortlyBefore(endedAt, failed.at) && !failed.revision.watched;
-    if (!cameShortlyBefore(start, failed.at) || !isAlike || mayBeItsOwn) return 'unknown';
-    return environment(`Revision ${number ?? 0} served until this rollout began, and has lost its pods too.`);
+    const mayBeItsOwn = number !== 1 && cameShortlyBefore(endedAt, failed.at) && !watched;
+    if (!cameShortlyBefore(evidence.revisions[0]?.startedAt, failed.at) || !isAlike || mayBeItsOwn)
+      return 'unknown';
+    return { kind: 'environment', because: 'earlier_fails_too', revision: number };
   },
 
-  'its pods have yet to fail': (row) =>
-    wasOnlyDisplaced(row) || (mayOnlyBeSlow(row) && (row.rollback || !failedEarlier(row))) ? 'unknown' : null,
+  'its pods have yet to fail': (evidence) =>
+    wasOnlyDisplaced(evidence) ||
+    (mayOnlyBeSlow(evidence) && (rollingBackTo(evidence) !== null || !failedEarlier(evidence)))
+      ? 'unknown'
+      : null,
 
-  'going back did not help'({ revisions: [current, left], revisions, rolling, oldSets }) {
-    if (!rolling || !current?.returnsTo || oldSets.some((set) => set.name === left?.setName && set.ready > 0))
-      return null;
-    const hadServed = revisions.some(({ number, fate }) => number === current.returnsTo && fate === 'served');
-    const evidence = `Revision ${current.returnsTo} has served before, and fails too now that it is back.`;
-    return hadServed && left?.fate === 'failed' ? environment(evidence) : 'unknown';
+  'going back did not help'({ revisions: [current, left], revisions, rollout, status }) {
+    const leftServes = status.oldSets.some((set) => set.name === left?.set?.name && set.ready > 0);
+    if (!rollout || !current?.returnsTo || leftServes) return null;
+    const hadServed = revisions.some(
+      ({ number, fared }) => number === current.returnsTo && fared === 'served',
+    );
+    return hadServed && hasLostItsPods(left)
+      ? { kind: 'environment', because: 'return_fails_too', revision: current.returnsTo }
+      : 'unknown';
   },
 
-  'the template changed only by a mark'(row) {
-    const marks = onlyMarks(row.changes);
-    if (!marks) return null;
-    if (mayHaveBeenBadUnmarked(row)) return 'unknown';
-    const how = `differs from ${nameOf(row.baseline)} only by ${inWords([...new Set(marks)].map((mark) => MARK_WORDS[mark]))}`;
-    if (row.cause && comesBeforeAnyContainer(row.cause))
-      return environment(`Its pods are ${causeState(row.cause.reason)}, although the template ${how}.`);
-    const names = namesIn(row.comparison?.reads ?? []);
-    const reads = names.length > 0 ? `, and it reads ${inWords(names)}` : '';
-    return {
-      kind: 'configuration',
-      name: names.length === 1 ? (names[0] ?? null) : null,
-      evidence: `The template ${how}${reads}.`,
-    };
+  'the template changed only by a mark'(evidence) {
+    const { comparison, diagnosis } = evidence;
+    if (!comparison || !onlyMarks(comparison.changes)) return null;
+    if (mayHaveBeenBadUnmarked(evidence)) return 'unknown';
+    if (diagnosis.cause && comesBeforeAnyContainer(diagnosis.cause))
+      return { kind: 'environment', because: 'only_marks' };
+    const names = namesIn(comparison.reads);
+    return { kind: 'configuration', name: names.length === 1 ? names[0] : undefined, because: 'only_marks' };
   },
 
-  'the trouble began with a template that really differs'(row) {
-    const { baseline, newSet, cause, oldSets, rolling } = row;
-    if (!baseline || !reallyDiffers(row) || isBesideThePoint(row)) return 'unknown';
+  'the trouble began with a template that really differs'(evidence) {
+    const { baseline, status, diagnosis, rollout, revisions } = evidence;
+    if (!baseline || !reallyDiffers(evidence) || changesCannotExplainCause(evidence)) return 'unknown';
     // Without its Pods, nothing tells a bad release from a sick node, or from what also ails the old pods.
-    if (rolling && !cause && !!newSet?.ready) return 'unknown';
-    const failed = failedEarlier(row);
-    if (!failed && oldSets.some((set) => set.ready < set.desired / 2)) return 'unknown';
+    if (rollout && !diagnosis.cause && !!status.newSet?.ready) return 'unknown';
+    const failed = failedEarlier(evidence);
+    if (!failed && status.oldSets.some((set) => set.ready < set.desired / 2)) return 'unknown';
     const first =
       failed?.revision ??
-      (rolling ? firstSince(row, baseline) : row.revisions.find(({ kind }) => kind !== 'restart'));
-    if (!rolling && first !== row.revisions[0] && !cameShortlyBefore(releasedAtOf(first), troubleAt(row)))
+      (rollout ? firstSince(evidence, baseline) : revisions.find(({ kind }) => kind !== 'restart'));
+    if (!rollout && first !== revisions[0] && !cameShortlyBefore(releasedAtOf(first), troubleAt(evidence)))
       return 'unknown';
-    const name = first?.number ? `revision ${first.number}` : nameOf(newSet);
-    const when = rolling && !failed ? `with ${name}` : `within an hour of the release of ${name}`;
-    const serves = baseline.ready > 0 ? `, and ${nameOf(baseline)} still serves` : '';
-    return {
-      kind: 'release',
-      name,
-      evidence: `The trouble began ${when}, which changed the template${serves}.`,
-    };
+    const because = rollout && !failed ? 'began_with_release' : 'began_after_release';
+    return { kind: 'release', because, revision: first?.number ?? status.newSet?.revision };
   },
 };
 
-/** For a row that is in trouble. */
-export function suspectOf(row: Compared): Suspect | null {
-  return firstAnswer(RULES, row);
-}
-
-/** For a row in which only some pods have failed. */
-export function suspectOfSomePods(row: Compared): Suspect | null {
-  return firstAnswer(OF_SOME_PODS, row);
-}
-
-function firstAnswer(rules: Record<string, Rule>, row: Compared): Suspect | null {
-  for (const rule of Object.values(rules)) {
-    const answer = rule(row);
+/** Where only some pods have failed, only the rules about those pods apply. */
+export function suspectOf(evidence: Evidence, isInTrouble: boolean): Suspect | null {
+  for (const rule of Object.values(isInTrouble ? RULES : OF_SOME_PODS)) {
+    const answer = rule(evidence);
     if (answer) return answer === 'unknown' ? null : answer;
   }
   return null;
 }
 
 /** People restart what is already failing, and a release that crashes after a while survives a restart for as long. */
-function mayHaveBeenBadUnmarked(row: Compared): boolean {
-  const { revisions, baseline, oldSets } = row;
-  const unmarked = revisions.find(({ setName }) => setName === baseline?.name);
+function mayHaveBeenBadUnmarked(evidence: Evidence): boolean {
+  const { revisions, baseline, status, rollout } = evidence;
+  const unmarked = revisions.find(({ set }) => set?.name === baseline?.name);
   const neverTookOver =
-    unmarked?.outcome === 'superseded' ||
-    unmarked?.outcome === 'rolled_back' ||
-    oldSets.some((set) => set.ready > 0 && (set.revision ?? 0) < (baseline?.revision ?? 0));
+    (!!unmarked && wasCutShort(unmarked)) ||
+    status.oldSets.some((set) => set.ready > 0 && (set.revision ?? 0) < (baseline?.revision ?? 0));
   const wasJustReleased =
     unmarked?.kind === 'release' &&
     unmarked.number !== 1 &&
-    cameShortlyBefore(releasedAtOf(unmarked), troubleAt(row));
-  return (
-    neverTookOver || isAfter(revisions[0]?.startedAt, row.troubleSince) || (!row.rolling && wasJustReleased)
-  );
-}
-
-function releasedAtOf(revision: Revision | undefined): number | null {
-  return revision?.endedAt ?? revision?.startedAt ?? null;
-}
-
-/** Null until the templates have been compared, unless their images settle it. */
-export function reallyDiffers({ changes, baseline, deployment }: Compared): boolean | null {
-  if (changes) return changes.length > 0 && !onlyMarks(changes);
-  return (baseline && imagesOf(baseline.template).join() !== imagesOf(deployment.template).join()) || null;
+    cameShortlyBefore(releasedAtOf(unmarked), troubleAt(evidence));
+  const failedBefore = isAfter(revisions[0]?.startedAt, troubleSince(evidence));
+  return neverTookOver || failedBefore || (!rollout && wasJustReleased);
 }
 
 /** During a rollout: an earlier revision that had been rolled out and then lost its pods, and when it did. */
-function failedEarlier(row: Compared): { revision: Revision; at: number; cameFirst: boolean } | null {
-  const { revisions, sets, rolling } = row;
+function failedEarlier(evidence: Evidence): { revision: Revision; at: number; cameFirst: boolean } | null {
+  const { revisions, status, rollout } = evidence;
   const index = revisions.findIndex(
-    ({ outcome, fate, number }, at) =>
-      at > 0 &&
-      (outcome === 'completed' ||
-        fate === 'served' ||
-        (outcome === null && (number === 1 || fate === 'unknown'))),
+    ({ outcome, fared, number }, at) =>
+      at > 0 && (outcome === 'completed' || (outcome === null && (number === 1 || fared === 'unknown'))),
   );
   const [revision, next] = [revisions[index], revisions[index - 1]];
-  const set = sets.find(({ name }) => name === revision?.setName);
-  if (!rolling || revision?.fate !== 'failed' || !next || (set?.ready && !row.servesTooFew)) return null;
-  const at = row.troubleSince ?? shortSince(row) ?? set?.statusWrittenAt ?? null;
-  if (at === null) return null;
+  const set = status.sets.find(({ name }) => name === revision?.set?.name);
+  if (!rollout || !revision || !next || !hasLostItsPods(revision)) return null;
+  const at = troubleSince(evidence) ?? shortSince(status) ?? set?.statusWrittenAt ?? null;
+  if (at === null || (set?.ready && !status.tooFewReady)) return null;
   // A Recreate stops the old pods before the new set exists, so only a set that still wants pods failed afterwards.
-  return { revision, at, cameFirst: !set?.desired || !isAfter(at, next.startedAt ?? next.near) };
+  return { revision, at, cameFirst: !set?.desired || !isAfter(at, sortTime(next)) };
 }
 
-/** The oldest revision after this set's that was tried. */
-export function firstSince({ revisions }: Compared, set: ReplicaSet): Revision | undefined {
-  return revisions.findLast(
-    ({ number, fate }) => (number ?? Infinity) > (set.revision ?? 0) && fate !== 'never tried',
-  );
-}
-
+const releasedAtOf = (revision?: Revision): number | null => revision?.endedAt ?? revision?.startedAt ?? null;
+const hasLostItsPods = (revision?: Revision): boolean => ['failed', 'down'].includes(revision?.fared ?? '');
 const hasRun = (reason: CauseReason): boolean =>
   ['crash_loop', 'out_of_memory', 'not_ready'].includes(reason);
-const environment = (evidence: string): Suspect => ({ kind: 'environment', name: null, evidence });
-const nameOf = (set: ReplicaSet | null): string =>
-  set?.revision ? `revision ${set.revision}` : 'the template before';
-
-/** The first sentence of every view. */
-export function describeSuspect({ kind, evidence }: Suspect): string {
-  const clause = evidence.replace(/^(?!Secret|ConfigMap)./, (first) => first.toLowerCase());
-  return `The suspect is ${kind === 'node' ? 'a' : 'the'} ${kind}: ${clause}`;
-}

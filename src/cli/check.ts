@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { doubts, emptyScopes, hasNoStatus, unreadPods } from '../gate/doubts.js';
 import { reportLines, uncheckedNotes, type Verdict } from '../gate/report.js';
+import { isQuiet } from '../history/state.js';
+import { PAGE_ITEMS } from '../kube/limits.js';
+import { describeFailure, describeScope, WHOLE_CLUSTER } from '../model/scope.js';
 import { createMonitor, refreshAll, type Monitor } from '../refresh/monitor.js';
 import { isWorthTelling, type Snapshot } from '../refresh/snapshot.js';
-import { PAGE_ITEMS } from '../kube/limits.js';
 import { InputError } from '../text/input-error.js';
 import { ORPHAN_TAG, type AnyTag } from '../track/tags.js';
 import { jsonPieces } from '../views/json.js';
 import { lines } from '../views/line.js';
 import { censusMarkdown, gateMarkdown } from '../views/markdown.js';
 import { closingCount, table } from '../views/table.js';
-import { describeFailure, describeScope, WHOLE_CLUSTER } from '../model/scope.js';
 import type { CheckOptions } from './check-options.js';
 import { EXIT, isTerminal, type Io } from './io.js';
 import { createLog, openSource, scopesOf } from './open-source.js';
@@ -111,7 +112,7 @@ function warningsOf(snapshot: Snapshot, subjects: Subjects, { fromFile, selector
 }
 
 function fails({ rows, orphans }: Snapshot, failOn: readonly AnyTag[] | undefined): boolean {
-  if (!failOn) return !rows.every(({ quiet }) => quiet);
+  if (!failOn) return !rows.every(isQuiet);
   const tags = [...rows.flatMap((row) => row.tags), ...orphans.map(() => ORPHAN_TAG)];
   return failOn.some((tag) => tags.includes(tag));
 }

@@ -1,15 +1,17 @@
-import { summarize } from '../words/summary.js';
-import { describeCause } from '../words/wording.js';
 import type { Poll } from '../gate/follow.js';
 import type { Gate } from '../gate/gate.js';
 import type { Goal } from '../gate/goal.js';
 import { isOtherDone } from '../gate/others.js';
 import { nounOf } from '../gate/report.js';
+import { isQuiet } from '../history/state.js';
+import { fullName } from '../model/objects.js';
+import { describeFailure } from '../model/scope.js';
 import { isComplete } from '../refresh/snapshot.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { fullName } from '../model/objects.js';
+import { describeCause } from '../words/causes.js';
+import { summarize } from '../words/summary.js';
 import type { Progress } from './progress.js';
 
 interface Note {
@@ -31,8 +33,8 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
         text: `warning: ${message} Trying again.`,
       }),
     );
-    const unseen = snapshot.rows.find(({ podsUnread }) => podsUnread)?.podsUnread;
-    if (unseen) errors.push({ key: 'the pods', state: '', text: `warning: ${unseen.message}` });
+    const unseen = snapshot.rows.find(({ diagnosis }) => diagnosis.failure)?.diagnosis.failure;
+    if (unseen) errors.push({ key: 'the pods', state: '', text: `warning: ${describeFailure(unseen)}` });
     const absent = (isComplete(snapshot) && failures.length === 0 ? awaited : []).map(
       ({ subject, sentence }) => ({
         key: subject,
@@ -41,7 +43,7 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
       }),
     );
     const notThere = new Set(absent.map(({ key }) => key));
-    const rows = snapshot.rows.filter((row) => !notThere.has(fullName(row.deployment)));
+    const rows = snapshot.rows.filter((row) => !notThere.has(fullName(row.status.deployment)));
     const rolling = [...others]
       .filter(([, other]) => !isOtherDone(other, goal))
       .map(([key, { standing, diagnosis }]) => {
@@ -52,7 +54,7 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
       });
 
     if (progress.live) {
-      const waiting = [...absent, ...rolling, ...rows.filter((row) => !row.quiet).map(noteOf)];
+      const waiting = [...absent, ...rolling, ...rows.filter((row) => !isQuiet(row)).map(noteOf)];
       const heading =
         soak === null
           ? `Waiting for ${waiting.length} of ${plural(absent.length + others.size + rows.length, nounOf(goal))} (${span(at)} of ${span(goal.timeout)})`
@@ -64,7 +66,7 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
       ...errors,
       ...absent,
       ...rolling,
-      ...rows.filter((row) => !row.quiet || said.has(fullName(row.deployment))).map(noteOf),
+      ...rows.filter((row) => !isQuiet(row) || said.has(fullName(row.status.deployment))).map(noteOf),
       ...(soak === null ? [] : [{ key: 'the soak', state: '', text: `Soaking for ${span(goal.soak)}.` }]),
     ];
     for (const { key, state, text } of notes) if (said.get(key) !== state) progress.say(text);
@@ -73,7 +75,7 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
 }
 
 function noteOf(row: Row): Note {
-  const key = fullName(row.deployment);
+  const key = fullName(row.status.deployment);
   // Without a reading time, the summary does not change as time passes.
-  return { key, state: summarize({ ...row, readAt: null }), text: `${key}: ${summarize(row)}` };
+  return { key, state: summarize(row, null), text: `${key}: ${summarize(row)}` };
 }

@@ -22,7 +22,7 @@ export function workloadReader(
   /** Those that change only with their generation are not read again until then. */
   const deployments = new Map<string, Workload>();
   const diagnoses = new Map<string, ReturnType<typeof diagnose>>();
-  const asShown = ({ deployment }: Row): Workload | undefined => {
+  const asShown = ({ status: { deployment } }: Row): Workload | undefined => {
     const known = deployments.get(nameOf(deployment));
     return known?.uid === deployment.uid && known.generation === deployment.generation ? known : undefined;
   };
@@ -47,13 +47,13 @@ export function workloadReader(
 
     const rows = snapshot.rows.filter((row) => needsTemplate(row, goal));
     const scopeOf = new Map(
-      [...new Set(rows.map(({ deployment }) => deployment.namespace))].map((namespace) => [
+      [...new Set(rows.map(({ status }) => status.deployment.namespace))].map((namespace) => [
         namespace,
         statusOf(snapshot, namespace),
       ]),
     );
     const unread = rows.flatMap((row) => {
-      const { namespace, name } = row.deployment;
+      const { namespace, name } = row.status.deployment;
       const status = scopeOf.get(namespace);
       return status?.up && !asShown(row) ? { kind: 'Deployment' as const, scope: status.scope, name } : [];
     });
@@ -75,7 +75,8 @@ export function workloadReader(
             ? manifest && standingOf(workload, manifest).state === 'waiting'
             : workload.status.observedGeneration >= workload.generation;
         const read = runs ? await attempt(source.workloadPods(workload, signal)) : null;
-        if (read) diagnoses.set(name, diagnose(read.pods, read.now, diagnoses.get(name)?.crashes));
+        if (read)
+          diagnoses.set(name, diagnose(read.pods, read.now ?? Date.now(), diagnoses.get(name)?.crashes));
         else diagnoses.delete(name);
       }),
     );

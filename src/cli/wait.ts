@@ -96,7 +96,8 @@ function unanswered(status: ScopeStatus): ScopeStatus {
 function refuseManifest({ rows }: Snapshot): void {
   if (
     rows.some(
-      ({ readAt, counts, deployment }) => readAt === null && counts === null && deployment.generation === 0,
+      ({ status: { list, counts, deployment } }) =>
+        list.isDump && counts === null && deployment.generation === 0,
     )
   )
     throw new InputError(

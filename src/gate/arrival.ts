@@ -1,8 +1,7 @@
 // Whether an object's template is the one that was applied. A field that differs is a sync that is late, unless
 // something shows that the manifest did arrive, and that a webhook then rewrote the field.
-import { inWords } from '../words/wording.js';
-import { clip } from '../text/printable.js';
 import type { Settings, Workload } from '../model/workload.js';
+import { clip, inWords } from '../text/printable.js';
 import { describeLacking, type Goal, type Manifest } from './goal.js';
 
 /** How long a template that Helm or kubectl wrote may differ before that is put down to a webhook. */

@@ -30,23 +30,24 @@ export function doubts(snapshot: Snapshot, names: readonly string[], isGate = fa
 }
 
 export function unreadPods({ rows }: Snapshot): string[] {
-  return capped([...new Set(rows.flatMap(({ podsUnread }) => podsUnread?.message ?? []))]);
+  return capped([
+    ...new Set(rows.flatMap(({ diagnosis: { failure } }) => (failure ? describeFailure(failure) : []))),
+  ]);
 }
 
 export function missingNames({ scopes, rows }: Snapshot, names: readonly string[]): string[] {
-  const present = new Set(names.length > 0 ? rows.flatMap(({ deployment }) => namesOf(deployment)) : []);
+  const present = new Set(names.length > 0 ? rows.flatMap(({ status }) => namesOf(status.deployment)) : []);
   return scopes.every(({ up }) => up) ? names.filter((name) => !present.has(name)) : [];
 }
 
-export function hasNoStatus({ counts, deployment }: Row): boolean {
+export function hasNoStatus({ status: { counts, deployment } }: Row): boolean {
   return counts === null && !deployment.deleting;
 }
 
-function noStatus({ deployment, readAt }: Row): string {
-  const remedy =
-    readAt === null
-      ? 'A plain manifest has none; dump the live objects with: kubectl get deploy,rs -A -o json'
-      : 'Check that the Deployment controller is running.';
+function noStatus({ status: { deployment, list } }: Row): string {
+  const remedy = list.isDump
+    ? 'A plain manifest has none; dump the live objects with: kubectl get deploy,rs -A -o json'
+    : 'Check that the Deployment controller is running.';
   return `${fullName(deployment)} has no status, so its state is unknown. ${remedy}`;
 }
 
@@ -55,7 +56,7 @@ export function emptyScopes({ scopes, rows }: Snapshot): string[] {
   return scopes
     .filter(
       ({ scope, up }) =>
-        up && !rows.some(({ deployment }) => scope === WHOLE_CLUSTER || scope === deployment.namespace),
+        up && !rows.some(({ status }) => scope === WHOLE_CLUSTER || scope === status.deployment.namespace),
     )
     .map(({ scope }) => scope);
 }

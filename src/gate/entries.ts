@@ -1,14 +1,15 @@
 // How each workload fared, in words.
+import { isQuiet } from '../history/state.js';
+import { allContainers, fullName } from '../model/objects.js';
+import type { Cause } from '../status/cause.js';
+import { rfc3339, span } from '../text/time.js';
+import type { Row } from '../track/row.js';
+import { describeCause } from '../words/causes.js';
+import { describeChanges } from '../words/changes.js';
 import { explainRow } from '../words/lines.js';
 import { hasSeveralContainers } from '../words/release.js';
 import { kubectl } from '../words/steps.js';
 import { summarize } from '../words/summary.js';
-import { adviceFor, afterLostPod } from '../advice/way-back.js';
-import { describeCause, describeChanges } from '../words/wording.js';
-import { rfc3339, span } from '../text/time.js';
-import type { Row } from '../track/row.js';
-import { allContainers, fullName } from '../model/objects.js';
-import type { Cause } from '../model/pod.js';
 import { describeRewrites } from './arrival.js';
 import type { Gate } from './gate.js';
 import { imageIn, wantedOf, type Goal } from './goal.js';
@@ -59,10 +60,10 @@ export function entriesOf(gate: Gate, rows: readonly Row[], goal: Goal): Entry[]
       lines: [sentence],
     })),
     ...rows
-      .filter((row) => !accounted.has(fullName(row.deployment)) && !row.quiet)
+      .filter((row) => !accounted.has(fullName(row.status.deployment)) && !isQuiet(row))
       .map((row) => ({
         ...failed,
-        subject: fullName(row.deployment),
+        subject: fullName(row.status.deployment),
         outcome: 'is not quiet',
         row,
         lines: explainRow(row),
@@ -84,28 +85,21 @@ function entryOf(release: Release, gate: Gate, goal: Goal): Omit<Entry, 'subject
 
   const state = goal.until === 'quiet' ? 'quiet' : 'rolled out';
   if (ending === null && isDone(release, goal)) {
-    const untried = row.deployment.desired === 0;
+    const untried = row.status.deployment.desired === 0;
     const note = untried ? ['It has no pods, so this release has not been tried.'] : [];
     const lines = [summarize(row), ...details(release), ...note, ...rewritten(row, goal)];
     return { passed: true, untried, waited: doneAt ?? at, row, outcome: `is ${state}`, lines };
   }
   if (ending === 'lost_pods') {
-    const { counts, deployment, podLostAt, readAt } = row;
-    const when =
-      podLostAt === null || readAt === null ? '' : `, at ${rfc3339(podLostAt - (podLostAt % 1000))}`;
+    const { counts, deployment, list } = row.status;
+    const when = list.isDump ? '' : `, at ${rfc3339(list.to - (list.to % 1000))}`;
     const seen = describeLoss(gate, when, { desired: deployment.desired, serving: counts?.available ?? 0 });
-    return { ...failed, outcome: LOST_PODS, lines: [seen, ...explainRow(afterLostPod(row))] };
+    return { ...failed, outcome: LOST_PODS, lines: [seen, ...explainRow(row)] };
   }
-  // A rollout that was merely under way when another failed needs no way back, and one that is only slow has no suspect.
-  const needed = ending !== null || (at >= goal.timeout && !row.deployment.paused);
   return {
     ...failed,
     outcome: `is ${ending ?? `not ${state}`}`,
-    lines: [
-      ...explainRow(needed ? { ...row, ...adviceFor(row), suspect: row.suspect } : row),
-      ...wayOn(release),
-      ...patience(ending, row.cause, goal),
-    ],
+    lines: [...explainRow(row), ...wayOn(release), ...patience(ending, row.diagnosis.cause, goal)],
   };
 }
 
@@ -170,8 +164,12 @@ function patience(ending: string | null, cause: Cause | null, { tolerate }: Goal
 }
 
 function wayOn({ row, ending }: Release): string[] {
-  return ending === null && row.rolling && row.deployment.paused && !row.wayBack && row.noWayBack === null
-    ? ['To let this release finish, resume it.', `  ${kubectl(row.deployment, 'rollout resume')}`]
+  return ending === null &&
+    row.rollout &&
+    row.status.deployment.paused &&
+    !row.advice.wayBack &&
+    row.advice.noWayBack === null
+    ? ['To let this release finish, resume it.', `  ${kubectl(row.status.deployment, 'rollout resume')}`]
     : [];
 }
 
@@ -182,7 +180,7 @@ function lastSeen({ row, successor }: Release): string {
 }
 
 function details({ row, changes }: Release): string[] {
-  const { cause } = row;
+  const { cause } = row.diagnosis;
   return [
     ...(cause ? [`Cause: ${describeCause(cause)}`] : []),
     ...(changes?.length
@@ -191,7 +189,7 @@ function details({ row, changes }: Release): string[] {
   ];
 }
 
-function rewritten({ deployment }: Row, goal: Goal): string[] {
+function rewritten({ status: { deployment } }: Row, goal: Goal): string[] {
   const containers = allContainers(deployment.template);
   const exact = containers.map(({ image }) => image);
   return wantedOf(deployment, goal)

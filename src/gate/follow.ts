@@ -1,9 +1,9 @@
 // Takes one poll into account: what has arrived, what is still awaited, and how each release goes on.
-import type { Snapshot } from '../refresh/snapshot.js';
-import type { Row } from '../track/row.js';
 import { fullName, type Failure } from '../model/objects.js';
-import type { Diagnosis } from '../model/pod.js';
 import type { Workload } from '../model/workload.js';
+import type { Snapshot } from '../refresh/snapshot.js';
+import type { PodFindings } from '../status/cause.js';
+import type { Row } from '../track/row.js';
 import { describeWait, followArrival, hasArrived, type Arrival } from './arrival.js';
 import {
   foundInstead,
@@ -25,7 +25,7 @@ export interface Poll {
   /** The objects of the manifests, by `nameOf`. A Deployment is left out unless it was read as its row shows it. */
   workloads: ReadonlyMap<string, Workload>;
   /** With --pods, for the kinds that have no row. */
-  diagnoses: ReadonlyMap<string, Diagnosis>;
+  diagnoses: ReadonlyMap<string, PodFindings>;
   /** Why some of those two could not be read. */
   failures: readonly Failure[];
 }
@@ -44,7 +44,7 @@ export interface Followed {
 
 export function followAll(before: Followed, poll: Poll, moment: GateMoment): Followed {
   const { goal } = moment;
-  const present = new Map(poll.snapshot.rows.map((row) => [fullName(row.deployment), row]));
+  const present = new Map(poll.snapshot.rows.map((row) => [fullName(row.status.deployment), row]));
   const arrivals = new Map([...before.arrivals].filter(([name]) => present.has(name)));
   for (const [name, workload] of poll.workloads) {
     const manifest = manifestOf(workload, goal);
@@ -72,7 +72,7 @@ export function followAll(before: Followed, poll: Poll, moment: GateMoment): Fol
     ...new Map([...present, ...[...releases].map(([name, { row }]) => [name, row] as const)]).values(),
   ];
   const objects = [
-    ...rows.map(({ deployment }) => deployment).filter(({ deleting }) => !deleting),
+    ...rows.map(({ status }) => status.deployment).filter(({ deleting }) => !deleting),
     ...[...arrivals.values(), ...others.values()].map(({ workload }) => workload),
   ];
   const found = new Set(objects.map((object) => manifestOf(object, goal)));
@@ -110,7 +110,7 @@ export function followAll(before: Followed, poll: Poll, moment: GateMoment): Fol
 
 const CLEANED_UP = ' If it has already been cleaned up, nothing shows how it ended.';
 
-export function needsTemplate({ deployment }: Row, goal: Goal): boolean {
+export function needsTemplate({ status: { deployment } }: Row, goal: Goal): boolean {
   return !deployment.deleting && !!manifestOf(deployment, goal)?.settings;
 }
 

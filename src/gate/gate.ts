@@ -1,7 +1,8 @@
 // The gate's decision: from what it knew and one more poll, whether the deploy has passed or failed.
-import { isComplete, type ScopeStatus } from '../refresh/snapshot.js';
-import { ORPHAN_TAG } from '../track/tags.js';
 import { fullName } from '../model/objects.js';
+import { isComplete, type ScopeStatus } from '../refresh/snapshot.js';
+import { awaitsPods } from '../status/diagnosis.js';
+import { ORPHAN_TAG } from '../track/tags.js';
 import { missingNames } from './doubts.js';
 import { followAll, type Followed, type Poll } from './follow.js';
 import type { Goal } from './goal.js';
@@ -44,8 +45,8 @@ export function judge(before: Gate, poll: Poll, goal: Goal): Gate {
   const looksDone = isAllDone(followed, poll, goal);
   // Unread Pods stand in the way of a pass, but not of a failure.
   const unreadPods =
-    looksDone || before.soak ? snapshot.rows.filter((row) => row.awaitsPods || row.podsUnread) : [];
-  const reasons = [...poll.failures, ...unreadPods.map(({ podsUnread }) => podsUnread)].map(
+    looksDone || before.soak ? snapshot.rows.filter((row) => awaitsPods(row) || row.diagnosis.failure) : [];
+  const reasons = [...poll.failures, ...unreadPods.map(({ diagnosis }) => diagnosis.failure)].map(
     (one) => one?.reason ?? 'timeout',
   );
   const isBlind = reasons.length > 0 || !snapshot.scopes.every(({ up }) => up);
@@ -113,7 +114,7 @@ function isAllDone({ releases, others, awaited, unsure }: Followed, { snapshot }
     !unsure &&
     awaited.length === 0 &&
     [...others.values()].every((other) => isOtherDone(other, goal)) &&
-    snapshot.rows.every(({ deployment }) => {
+    snapshot.rows.every(({ status: { deployment } }) => {
       const release = releases.get(fullName(deployment));
       return release !== undefined && isDone(release, goal);
     })

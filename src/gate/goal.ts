@@ -101,7 +101,7 @@ export function missingImages(rows: readonly Row[], { images }: Goal): string[] 
 }
 
 /** Whether its images are those of the release to judge, and not of one that it is about to replace. */
-export function hasImages({ deployment }: Row, missing: readonly string[], goal: Goal): boolean {
+export function hasImages({ status: { deployment } }: Row, missing: readonly string[], goal: Goal): boolean {
   const wanted = wantedOf(deployment, goal);
   if (deployment.deleting || lacking(allContainers(deployment.template), wanted).length > 0) return false;
   const mayGet = (image: string): boolean =>
@@ -121,6 +121,10 @@ export function foundInstead(image: string, rows: readonly Row[]): string {
 
 function imagesIn(rows: readonly Row[]): string[] {
   return [
-    ...new Set(rows.flatMap(({ deployment }) => (deployment.deleting ? [] : imagesOf(deployment.template)))),
+    ...new Set(
+      rows.flatMap(({ status: { deployment } }) =>
+        deployment.deleting ? [] : imagesOf(deployment.template),
+      ),
+    ),
   ];
 }

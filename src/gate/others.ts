@@ -1,7 +1,7 @@
 // The release of one StatefulSet, DaemonSet or Job, followed from the first list that shows it.
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnosis } from '../model/pod.js';
 import type { Workload } from '../model/workload.js';
+import type { PodFindings } from '../status/cause.js';
 import type { Arrival } from './arrival.js';
 import type { Goal, Manifest } from './goal.js';
 import { STANDING, type OtherKind, type Standing } from './kinds.js';
@@ -10,7 +10,7 @@ import { isPastTolerance, losePod, type GateMoment } from './release.js';
 export interface Other {
   workload: Workload;
   standing: Standing;
-  diagnosis: Diagnosis | null;
+  diagnosis: PodFindings | null;
   /** When the gate first saw it failing, if it still is. */
   failingAt: number | null;
   /** It has been failing ever since the gate first saw it. */
@@ -29,7 +29,7 @@ export function seeOther(
   before: Other | undefined,
   { workload }: Arrival,
   standing: Standing,
-  diagnosis: Diagnosis | null,
+  diagnosis: PodFindings | null,
   moment: GateMoment,
 ): Other {
   const { at, goal, soaking } = moment;

@@ -1,8 +1,11 @@
 // One Deployment's release, followed from the first list that shows it.
+import { hasRolledOut, isQuiet } from '../history/state.js';
+import { allContainers } from '../model/objects.js';
+import type { Change } from '../model/template.js';
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
-import { allContainers } from '../model/objects.js';
 import { imageIn, lacking, manifestOf, wantedOf, type Goal } from './goal.js';
+import { lostAPodBetween } from './lost-pod.js';
 
 /** How a release fails: by one of these, or by a fatal tag. */
 export type Ending = 'undone' | 'replaced' | 'deleted' | 'scaled_to_zero' | 'lost_pods' | AnyTag;
@@ -11,7 +14,7 @@ export interface Release {
   /** The last list in which the Deployment had this release. */
   row: Row;
   /** The closer look stops giving them once all is quiet. */
-  changes: Row['changes'];
+  changes: Change[] | null;
   /** Fingerprints of its templates. A restart or a change of settings adds one. */
   own: string[];
   /** Fingerprints of the releases before it. */
@@ -38,8 +41,10 @@ export interface GateMoment {
 }
 
 export function beginRelease(row: Row, moment: GateMoment): Release {
-  const { fingerprint } = row.deployment.template;
-  const earlier = row.sets.map((set) => set.template.fingerprint).filter((other) => other !== fingerprint);
+  const { fingerprint } = row.status.deployment.template;
+  const earlier = row.status.sets
+    .map((set) => set.template.fingerprint)
+    .filter((other) => other !== fingerprint);
   const blank = {
     changes: null,
     rolledOut: false,
@@ -62,13 +67,13 @@ export function followRelease(
   asApplied: boolean,
   moment: GateMoment,
 ): Release | null {
-  const before = release.row.deployment;
-  if (!row || row.deployment.deleting) {
+  const before = release.row.status.deployment;
+  if (!row || row.status.deployment.deleting) {
     const expected = !!manifestOf(before, moment.goal) || wantedOf(before, moment.goal).length > 0;
     const matters = moment.soaking || (!release.untouched && (expected || !hasServed(release)));
     return matters ? { ...release, ending: 'deleted' } : null;
   }
-  const { template, desired, uid, generation } = row.deployment;
+  const { template, desired, uid, generation } = row.status.deployment;
   // The same template has another fingerprint in another wire format.
   const edited = uid !== before.uid || generation !== before.generation;
   if (edited && template.fingerprint !== before.template.fingerprint)
@@ -76,9 +81,9 @@ export function followRelease(
   if (desired === 0 && before.desired > 0 && !hasServed(release))
     return { ...release, ending: 'scaled_to_zero' };
   // A new number for the same template means that another came and went between two polls.
-  const wasAway = release.doneAt !== null && row.revision !== release.row.revision;
+  const wasAway = release.doneAt !== null && row.status.revision !== release.row.status.revision;
   const next = see(wasAway ? { ...release, rolledOut: false, doneAt: null } : release, row, moment);
-  return moment.soaking && row.podLostAt !== release.row.podLostAt ? losePod(next, moment) : next;
+  return moment.soaking && lostAPodBetween(release.row.status, row.status) ? losePod(next, moment) : next;
 }
 
 /** A pod that is lost during the soak fails the release. Within `--tolerate`, it only starts the soak again. */
@@ -93,7 +98,9 @@ export function losePod<T extends { lostAt: number | null; doneAt: number | null
 }
 
 export function isDone({ row, rolledOut }: Release, { until }: Goal): boolean {
-  return row.quiet || (until === 'rolled-out' && rolledOut && availableIn(row) > 0 && !row.failing);
+  return (
+    isQuiet(row) || (until === 'rolled-out' && rolledOut && availableIn(row) > 0 && !row.diagnosis.failing)
+  );
 }
 
 export function fatalTag({ tags }: Row, { fatal }: Pick<Goal, 'fatal'>): AnyTag | null {
@@ -111,15 +118,15 @@ export function isPastTolerance(
 
 function see(release: Release, row: Row, moment: GateMoment): Release {
   const { goal, at } = moment;
-  const failingAt = row.failing ? (release.failingAt ?? at) : null;
-  const tolerated = !isPastTolerance(failingAt, row.settled, moment);
+  const failingAt = row.diagnosis.failing ? (release.failingAt ?? at) : null;
+  const tolerated = !isPastTolerance(failingAt, row.status.settled, moment);
   const fatal = goal.fatal.filter((tag) => !(tag === 'failing' && tolerated));
   const next: Release = {
     ...release,
     row,
-    changes: row.changes ?? release.changes,
-    untouched: release.untouched && row.quiet,
-    rolledOut: release.rolledOut || (availableIn(row) > 0 && row.finished),
+    changes: row.advice.comparison?.changes ?? release.changes,
+    untouched: release.untouched && isQuiet(row),
+    rolledOut: release.rolledOut || (availableIn(row) > 0 && hasRolledOut(row)),
     failingAt,
     ending: fatalTag(row, { fatal }),
   };
@@ -127,19 +134,20 @@ function see(release: Release, row: Row, moment: GateMoment): Release {
 }
 
 function change(release: Release, row: Row, asApplied: boolean, moment: GateMoment): Release {
-  const { deployment } = row;
+  const { deployment } = row.status;
   const { fingerprint } = deployment.template;
-  const back = !release.own.includes(fingerprint) && (row.reused || release.earlier.includes(fingerprint));
+  const back =
+    !release.own.includes(fingerprint) && (row.status.reused || release.earlier.includes(fingerprint));
   const ended: Release = { ...release, ending: back ? 'undone' : 'replaced', successor: row };
 
-  const wanted = wantedOf(release.row.deployment, moment.goal);
+  const wanted = wantedOf(release.row.status.deployment, moment.goal);
   const containers = allContainers(deployment.template);
   if (!asApplied || lacking(containers, wanted).length > 0) return ended;
   if (release.untouched && !moment.soaking) return beginRelease(row, moment);
   if (back) return ended;
   const sameImages =
     wanted.length > 0 ||
-    allContainers(release.row.deployment.template).every(
+    allContainers(release.row.status.deployment.template).every(
       ({ name, image }) => imageIn(containers, name) === image,
     );
   if (!sameImages) return hasServed(release) && !moment.soaking ? beginRelease(row, moment) : ended;
@@ -151,6 +159,6 @@ function hasServed({ doneAt, row }: Release): boolean {
   return doneAt !== null && availableIn(row) > 0;
 }
 
-function availableIn({ counts }: Row): number {
+function availableIn({ status: { counts } }: Row): number {
   return counts?.available ?? 0;
 }

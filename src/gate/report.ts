@@ -1,11 +1,12 @@
 // What a gate says when it ends.
-import { podsHint } from '../words/lines.js';
+import { fullName } from '../model/objects.js';
+import { describeFailure, describeScope } from '../model/scope.js';
 import { isComplete, type Snapshot } from '../refresh/snapshot.js';
+import { awaitsPods } from '../status/diagnosis.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { fullName } from '../model/objects.js';
-import { describeFailure, describeScope } from '../model/scope.js';
+import { podsHint } from '../words/lines.js';
 import { doubts, emptyScopes, unreadPods } from './doubts.js';
 import { entriesOf, type Entry } from './entries.js';
 import type { Poll } from './follow.js';
@@ -59,7 +60,7 @@ export function uncheckedNotes({ unchecked }: Pick<Goal, 'unchecked'>): string[]
 /** What, besides the census, kept it from telling. */
 function unknownsOf({ others }: Gate, { snapshot, failures }: Poll): string[] {
   const vanished = [...others].filter(([, { ending }]) => ending === 'vanished');
-  const unread = isComplete(snapshot) ? snapshot.rows.filter(({ awaitsPods }) => awaitsPods).length : 0;
+  const unread = isComplete(snapshot) ? snapshot.rows.filter(awaitsPods).length : 0;
   return [
     ...new Set(failures.map(describeFailure)),
     ...unreadPods(snapshot),
@@ -114,7 +115,7 @@ function closingOf({ at }: Gate, result: Result, entries: Entry[], { rows }: Sna
     unreadable: 'Cannot tell whether the deploy worked',
     nothing_found: 'Cannot tell whether the deploy worked',
   };
-  const draining = rows.reduce((sum, { deployment }) => sum + (deployment.terminating ?? 0), 0);
+  const draining = rows.reduce((sum, { status }) => sum + (status.deployment.terminating ?? 0), 0);
   const more =
     draining > 0 && entries.length > 0
       ? `; ${plural(draining, 'pod')} ${draining === 1 ? 'is' : 'are'} still terminating`

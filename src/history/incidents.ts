@@ -1,193 +1,236 @@
-// What an alert can be about, and for how long each has held. The alert rules add only the wait.
-import type { Facts } from '../status/status.js';
-import type { List } from '../track/reading.js';
-import type { Row } from '../track/row.js';
-import type { Tag } from '../track/tags.js';
+// Times each problem of a Deployment. The same incidents say since when it has held, whether it has recovered, what
+// the alerts are told, and what went wrong in each revision.
+import { conditionOf } from '../model/objects.js';
+import { LONG_RUN } from '../status/crashes.js';
+import { wantsPods, type Status } from '../status/status.js';
+import {
+  INCIDENT_KINDS,
+  pausedSince,
+  type IncidentKind,
+  type IncidentRule,
+  type Situation,
+} from './incident-kinds.js';
+import { followLostPods, recoveredBetween } from './lost-pods.js';
+import type { State } from './state.js';
+import { RECENT, regainedLostPods } from './times.js';
 
-/** How many new pods a stalled rollout may have lost while no exporter ran, and still be known for the same stall. */
-const MOST_PODS_LOST = 10;
-/** Long enough for a scrape or two, at any usual interval. */
-export const ABSENCE_KEPT_FOR = 5 * 60_000;
-
-type State = Facts &
-  Pick<Row, 'tags' | 'quiet' | 'rolling' | 'stall' | 'since' | 'lostPods' | 'readAt' | 'mute'> &
-  Pick<Row, 'failing' | 'failingSince' | 'causeUnknown'>;
-
-export interface Circumstances {
-  list: List;
-  /** It serves nothing, or may be between two crashes. */
-  outageGoesOn: boolean;
-  readsPods: boolean;
-  podsDue: boolean;
-}
-
-interface Rule {
-  holds: (now: State) => boolean;
-  /** When it began, on the API server's clock. `down` means together with that incident. */
-  since: ((now: State, circumstances: Circumstances) => number | null | undefined) | 'down';
-  /** It does not hold, but that is no proof that one which had begun is over. */
-  mayGoOn?: (now: State, circumstances: Circumstances) => boolean;
-  /** A new revision is a new incident. */
-  ofRevision?: true;
-}
-
-const has = ({ tags }: State, tag: Tag): boolean => tags.includes(tag);
-const inOutage = (_: State, { outageGoesOn }: Circumstances): boolean => outageGoesOn;
-
-function mayStillFail(now: State, { list, readsPods, podsDue }: Circumstances): boolean {
-  const { newSet, deployment } = now;
-  if (!readsPods || !newSet || deployment.desired === 0 || deployment.deleting) return false;
-  // The first list is shown before its Pods are read.
-  if (now.quiet) return list.previous === null && podsDue;
-  // Pods may be unreadable for a while, and one that has been replaced has yet to fail.
-  return now.causeUnknown !== null || now.stall !== null || newSet.available === 0;
-}
-
-/** `down` comes before the kinds that are timed by it. */
-export const INCIDENT_KINDS = {
-  down: { holds: (now) => now.servesNothing, since: (now) => now.since.down, mayGoOn: inOutage },
-  outage: { holds: (now) => now.servesNothing && now.lostPods === true, since: 'down', mayGoOn: inOutage },
-  // No stall clock runs for these, as after a scale from zero.
-  not_starting: {
-    holds: (now) =>
-      now.servesNothing && now.lostPods !== true && !now.stall && (!now.rolling || has(now, 'paused')),
-    since: 'down',
-    mayGoOn: inOutage,
-  },
-  floor_breach: { holds: (now) => now.servesTooFew, since: (now) => now.since.floor_breach },
-  blocked: { holds: (now) => has(now, 'blocked'), since: (now) => now.since.blocked },
-  pending: { holds: (now) => has(now, 'pending'), since: (now) => now.since.pending },
-  // A pause counts only while it holds a change back, and that change may be younger.
-  paused: {
-    holds: (now) => has(now, 'paused') && (has(now, 'stale') || has(now, 'surge_over')),
-    since: ({ since, newSet, deployment }, { list }) =>
-      list.previous === null && !newSet ? deployment.specWrittenAt : since.paused,
-  },
-  failing: {
-    holds: (now) => now.failing,
-    since: (now) => now.failingSince,
-    mayGoOn: mayStillFail,
-    ofRevision: true,
-  },
-  stalled: { holds: (now) => now.stall !== null, since: (now) => now.stall?.since, ofRevision: true },
-} as const satisfies Record<string, Rule>;
-
-export type IncidentKind = keyof typeof INCIDENT_KINDS;
-
-interface Duration {
-  /** Since when it has held without a break, on the steady clock. Null while it does not hold. */
-  since: number | null;
-  /** The longest that it has held. Null if it has never held for this process, but may have for an earlier one. */
-  longest: number | null;
-}
+const MINUTE = 60_000;
+/** Of each kind, for one Deployment. */
+const MOST_KEPT = 20;
 
 export interface Incident {
   kind: IncidentKind;
-  /** Tells it from other incidents of its kind in this Deployment, in the same way in every process. */
-  about: string;
-}
-
-export interface Incidents {
+  /** The revision that it last held in. */
   revision: number | null;
-  durations: Partial<Record<IncidentKind, Duration>>;
-  /** It has not been quiet at this revision since before this process began, which may so have missed a stall. */
-  inherited: boolean;
-  /** How far the rollout has got, since it stalled or was inherited. */
-  furthest: number;
-  /** What is reported, which is nothing while it is muted. */
-  open: (Incident & { seconds: number | null })[];
-  /** Those that lately began or ended, with the wall time of the nearest list that lacked them. */
-  absent: (Incident & { at: number })[];
+  startedAt: number;
+  endedAt: number | null;
+  /** Whether it holds at this list. A crash loop serves for a moment between crashes, and that is no recovery. */
+  holds: boolean;
+  /** When it last began or ceased to hold. */
+  changedAt: number;
+  /** For `down`: how long pods must then serve before it is over. */
+  mustServe: number;
+  /** The longest that it has held without a break. Null if only an earlier process can have seen it hold. */
+  longest: number | null;
+  /** How long lists have shown it to hold, by revision. */
+  heldFor: Readonly<Record<number, number>>;
+  /** For a shortage of pods, as in `followLostPods`. */
+  lostPods: boolean | null;
+  /** The most pods that the new set has had available meanwhile, and one more once it has had a pod at all. */
+  progress: number;
+  /** The `wall` of the nearest list without it: the one before it began, or the one that saw it end. */
+  absentAt: number | null;
 }
 
-/** Null when there is nothing to remember. */
-export function followIncidents(
-  earlier: Incidents | null,
-  now: State,
-  given: Circumstances,
-): Incidents | null {
-  const { revision, deployment } = now;
-  const first = given.list.previous === null;
-  const ofRevision = earlier?.revision === revision ? earlier : null;
-
-  const durations: Incidents['durations'] = {};
-  for (const [kind, rule] of Object.entries(INCIDENT_KINDS) as [IncidentKind, Rule][]) {
-    const was = (rule.ofRevision ? ofRevision : earlier)?.durations[kind];
-    if (rule.holds(now)) {
-      const { to } = given.list;
-      const since =
-        rule.since === 'down'
-          ? (durations.down?.since ?? to)
-          : startOf(rule.since(now, given), was, now, given);
-      durations[kind] = { since, longest: Math.max(to - since, was?.longest ?? 0) };
-    } else if ((was ?? first) && rule.mayGoOn?.(now, given)) {
-      durations[kind] = { since: null, longest: was?.longest ?? null };
-    }
-  }
-
-  const inherited =
-    (first || !!ofRevision?.inherited) && !now.quiet && deployment.desired > 0 && !deployment.deleting;
-  const reached = inherited || ofRevision?.durations.stalled ? (ofRevision?.furthest ?? 0) : 0;
-  const furthest = Math.min(Math.max(reached, positionOf(now)), lastPositionOf(now));
-  const incidents = { revision, durations, inherited, furthest };
-  const open = now.mute?.muted ? [] : openOf(incidents, now);
-  const absent = absencesOf(earlier, open, given.list);
-  return inherited || Object.keys(durations).length + absent.length > 0
-    ? { ...incidents, open, absent }
-    : null;
+export interface WithIncidents extends State {
+  /** Oldest first. */
+  incidents: readonly Incident[];
 }
 
-/** By the cluster's own times, but no earlier than this process saw it not hold. */
-function startOf(
-  recorded: number | null | undefined,
-  was: Duration | undefined,
-  { readAt }: State,
-  { list: { to, previous } }: Circumstances,
-): number {
-  const dated = typeof recorded === 'number' && readAt !== null ? to - Math.max(0, readAt - recorded) : null;
-  const seen = was?.since ?? null;
-  return seen === null
-    ? Math.max(dated ?? to, previous?.to ?? -Infinity)
-    : Math.max(seen, dated ?? -Infinity);
+interface Step extends Situation {
+  was: Status | undefined;
+  /** How far the clock has jumped, and how much time has passed, since the incidents were last followed. */
+  jump: number;
+  elapsed: number;
+  /** The incident `down`, once it has been followed. */
+  down?: Incident;
 }
 
-/** Rises with the first new pod, and with each that becomes available. */
-function positionOf({ newSet }: State): number {
-  return newSet ? Math.sign(newSet.current) + newSet.available : 0;
-}
+export function followIncidents(before: WithIncidents | undefined, state: State): readonly Incident[] {
+  const { status, rollout } = state;
+  const was = before?.status;
+  const jump = was?.list === status.list ? 0 : status.list.clockJump;
+  const lostPods = followLostPods(before ? lostPodsOf(before) : null, { status, was }, rollout !== null);
+  const step: Step = { was, jump, elapsed: status.list.to - jump - (was?.list.to ?? 0), lostPods, ...state };
 
-function lastPositionOf({ newSet }: State): number {
-  return newSet ? 1 + newSet.desired : 0;
-}
-
-function openOf(incidents: Omit<Incidents, 'open' | 'absent'>, now: State): Incidents['open'] {
-  const { revision, durations, inherited, furthest } = incidents;
-  const open = (Object.entries(durations) as [IncidentKind, Duration][]).map(([kind, { longest }]) => {
-    const about =
-      kind === 'stalled' ? [revision, furthest] : 'ofRevision' in INCIDENT_KINDS[kind] ? [revision] : [];
-    return { kind, about: about.join(), seconds: longest === null ? null : longest / 1000 };
+  const kept = (before?.incidents ?? []).filter(
+    ({ endedAt }) => (endedAt ?? Infinity) > status.list.to - RECENT,
+  );
+  return (Object.keys(INCIDENT_KINDS) as IncidentKind[]).flatMap((kind) => {
+    const own = followKind(
+      kind,
+      kept.filter((incident) => incident.kind === kind),
+      step,
+    );
+    if (kind === 'down') step.down = own.at(-1);
+    return own.slice(-MOST_KEPT);
   });
-  // A stall that an earlier process reported stands until the rollout gets further than it was then.
-  const last = inherited ? Math.min(lastPositionOf(now), furthest + MOST_PODS_LOST) : -1;
-  for (let position = durations.stalled ? furthest + 1 : furthest; position <= last; position++)
-    open.push({ kind: 'stalled', about: [revision, position].join(), seconds: null });
-  return open;
 }
 
-/** The rules take a report from before an absence to be about another incident. */
-function absencesOf(
-  earlier: Incidents | null,
-  open: Incident[],
-  { wall, previous }: List,
-): Incidents['absent'] {
-  const notIn = (others: readonly Incident[]) => (one: Incident) =>
-    !others.some(({ kind, about }) => kind === one.kind && about === one.about);
-  const ended = (earlier?.open ?? []).filter(notIn(open));
-  const begun = open.filter(notIn(earlier?.open ?? []));
-  const kept = (earlier?.absent ?? []).filter(({ at }) => wall - at < ABSENCE_KEPT_FOR);
-  return [
-    ...kept.filter(notIn([...ended, ...begun])),
-    ...ended.map(({ kind, about }) => ({ kind, about, at: wall })),
-    ...(previous ? begun.map(({ kind, about }) => ({ kind, about, at: previous.wall })) : []),
-  ];
+/** Only the last incident of a kind can be open. */
+function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incident[] {
+  const rule: IncidentRule = INCIDENT_KINDS[kind];
+  const { status } = step;
+  const holds = rule.holds(step) && !status.deployment.deleting;
+  const [past, last] = [earlier.slice(0, -1), earlier.at(-1)];
+  if (last?.endedAt === null) {
+    const open = { ...last, startedAt: last.startedAt + step.jump, changedAt: last.changedAt + step.jump };
+    if (rule.ofRevision && open.revision !== status.revision)
+      return followKind(kind, [...past, ended(paused(open, step), step)], step);
+    if (holds) return [...past, held(open, step)];
+    const calm = paused(open, step);
+    return [...past, goesOn(calm, step) ? calm : ended(calm, step)];
+  }
+  const fresh = blank(kind, step);
+  // An earlier process may have reported it, and its alert must not end only because this one has just started.
+  if (!holds) return status.list.previous === null && !last && goesOn(fresh, step) ? [fresh] : earlier;
+  if (!last || !isRelapse(last, step)) return [...earlier, held(fresh, step)];
+  return [...past, held({ ...last, endedAt: null, longest: 0, absentAt: fresh.absentAt }, step)];
+}
+
+function blank(kind: IncidentKind, { status }: Step): Incident {
+  const { list, revision, deployment } = status;
+  const availableSince = conditionOf(deployment, 'Available')?.changedAt ?? -Infinity;
+  return {
+    kind,
+    revision,
+    startedAt: list.to,
+    endedAt: null,
+    holds: false,
+    changedAt: Math.min(list.to, availableSince),
+    mustServe: MINUTE,
+    longest: null,
+    heldFor: {},
+    lostPods: null,
+    progress: progressOf(0, status),
+    absentAt: list.previous?.wall ?? null,
+  };
+}
+
+/** It holds at this list. */
+function held(incident: Incident, step: Step): Incident {
+  const { kind, longest, heldFor, mustServe } = incident;
+  const { status, rollout, down, elapsed } = step;
+  const { list, revision, newSet } = status;
+  const rule: IncidentRule = INCIDENT_KINDS[kind];
+  const isUnbroken = incident.holds && !(['down', 'floor_breach'].includes(kind) && recoveredBetween(step));
+  // By the cluster's own times, but no earlier than this process saw it not hold.
+  const began = Math.max(Math.min(rule.began(step) ?? list.to, list.to), list.previous?.to ?? -Infinity);
+  const since = rule.partOfDown && down ? down.changedAt : isUnbroken ? incident.changedAt : began;
+  const inRevision = list.to - Math.max(since, rollout?.startedAt ?? newSet?.createdAt ?? since);
+  const added = Math.max(0, Math.min(inRevision, incident.holds ? elapsed : Infinity));
+  // Its pods may have served from just after the list before the one that first showed them.
+  const served =
+    longest !== null && !incident.holds ? list.to - incident.changedAt + sinceLastList(status) : 0;
+  return {
+    ...incident,
+    revision: incident.holds ? incident.revision : revision,
+    startedAt: longest === null ? since : incident.startedAt,
+    holds: true,
+    changedAt: since,
+    mustServe: Math.min(LONG_RUN, Math.max(mustServe, 2 * served)),
+    longest: Math.max(longest ?? 0, list.to - since),
+    heldFor: { ...heldFor, [revision ?? 0]: (heldFor[revision ?? 0] ?? 0) + added },
+    lostPods: step.lostPods,
+    progress: progressOf(incident.progress, status),
+  };
+}
+
+/** It does not hold at this list. */
+function paused(incident: Incident, { status, was }: Step): Incident {
+  if (!incident.holds) return { ...incident, progress: progressOf(incident.progress, status) };
+  // No crash loop keeps its pods down for so long. One that was ready between two lists leaves a write to its set.
+  const downSince = Math.max(incident.changedAt, ...(was?.sets ?? []).map((set) => set.statusWrittenAt ?? 0));
+  const mustServe = (was?.list.to ?? 0) - downSince >= LONG_RUN ? 0 : incident.mustServe;
+  return { ...incident, holds: false, changedAt: status.list.to, mustServe };
+}
+
+function ended(incident: Incident, { status }: Step): Incident {
+  return {
+    ...incident,
+    endedAt: Math.max(incident.startedAt, incident.changedAt),
+    absentAt: status.list.wall,
+  };
+}
+
+/** For one that does not hold. */
+function goesOn(incident: Incident, step: Step): boolean {
+  const { kind, revision, changedAt, mustServe, longest } = incident;
+  const { status, diagnosis, down } = step;
+  const rule: IncidentRule = INCIDENT_KINDS[kind];
+  if (rule.partOfDown) return down?.endedAt === null;
+  if (kind !== 'down') return rule.mayGoOn?.(step, longest !== null) ?? false;
+  if (!wantsPods(status) || (revision !== status.revision && !!status.newSet?.ready)) return false;
+  return status.list.to - changedAt < mustServe || (diagnosis.failing && longest !== null);
+}
+
+/** The same revision is down again before the kubelet would have forgotten its last crash. */
+function isRelapse({ kind, revision, changedAt, mustServe, longest }: Incident, { status }: Step): boolean {
+  const wasDown = (kind === 'down' || kind === 'outage') && longest !== null && mustServe > 0;
+  return wasDown && revision === status.revision && status.list.to - changedAt < LONG_RUN;
+}
+
+function progressOf(earlier: number, { newSet }: Status): number {
+  if (!newSet) return 0;
+  return Math.min(Math.max(earlier, Math.sign(newSet.current) + newSet.available), 1 + newSet.desired);
+}
+
+function sinceLastList({ list }: Status): number {
+  return list.to - (list.previous?.to ?? list.to);
+}
+
+export function openIncident({ incidents }: WithIncidents, kind: IncidentKind): Incident | undefined {
+  return incidents.find((incident) => incident.kind === kind && incident.endedAt === null);
+}
+
+/** The tags that are dated, each with whether it holds. */
+export const DATED_TAGS = {
+  down: ({ noneAvailable }) => noneAvailable,
+  floor_breach: ({ tooFewAvailable }) => tooFewAvailable,
+  blocked: ({ blockedBy }) => blockedBy !== null,
+  pending: ({ pending }) => pending,
+  paused: ({ deployment }) => deployment.paused,
+} satisfies Partial<Record<IncidentKind, (status: Status) => boolean>>;
+
+/** Since when a tag has held without a break. One can hold with no incident, as a pause does that holds nothing back. */
+export function heldSince(found: WithIncidents, tag: keyof typeof DATED_TAGS): number | null {
+  const { status } = found;
+  if (status.deployment.deleting || !DATED_TAGS[tag](status)) return null;
+  const incident = openIncident(found, tag);
+  const timed = incident?.holds ? incident.changedAt : null;
+  if (tag === 'paused') return pausedSince(status) ?? timed;
+  return timed ?? INCIDENT_KINDS[tag].began(found) ?? null;
+}
+
+export function lostPodsOf({ incidents }: WithIncidents): boolean | null {
+  return incidents.find(({ holds, lostPods }) => holds && lostPods !== null)?.lostPods ?? null;
+}
+
+/** It serves again after an outage, but too briefly to be sure. Its alerts are still held open. */
+export function isRecovering(found: WithIncidents): boolean {
+  const outage = openIncident(found, 'outage');
+  // A new process did not see the outage, but the cluster may show that pods were lost after the rollout's end.
+  return !!outage && !found.status.noneReady && (outage.longest !== null || regainedLostPods(found.status));
+}
+
+/** When it lost pods or began to fail, however often it has served for a moment since. */
+export function troubleSince({ incidents, rollout }: WithIncidents): number | null {
+  const counts = ({ kind, holds, lostPods }: Incident): boolean =>
+    kind === 'outage' ||
+    (kind === 'failing' && !rollout) ||
+    (['down', 'floor_breach'].includes(kind) && holds && lostPods !== false);
+  const starts = incidents
+    .filter((incident) => incident.endedAt === null && incident.longest !== null && counts(incident))
+    .map(({ kind, startedAt, changedAt }) => (kind === 'down' ? changedAt : startedAt));
+  return starts.length > 0 ? Math.min(...starts) : null;
 }

@@ -9,7 +9,7 @@ const MARKS = [
 export type Mark = (typeof MARKS)[number][0];
 
 /** Null unless every change is such a mark. */
-export function onlyMarks(changes: readonly Change[] | null): Mark[] | null {
+export function onlyMarks(changes: readonly Change[] | null | undefined): Mark[] | null {
   const marks = (changes ?? []).map(({ field }) => MARKS.find(([, pattern]) => pattern.test(field))?.[0]);
   return marks.length > 0 && marks.every((mark) => mark !== undefined) ? marks : null;
 }

@@ -1,8 +1,7 @@
 // What gives a rollout a fresh deadline: a gain by its new set, or a new template.
-import type { Facts } from '../status/status.js';
 import type { ReplicaSet } from '../model/objects.js';
-import { setsThatNeverServed } from './times.js';
-import { dateOf, type Reading } from '../track/reading.js';
+import type { Status } from '../status/status.js';
+import { dateOf, type TwoLists } from './times.js';
 
 interface Count {
   toBeat: number;
@@ -62,29 +61,26 @@ export function shareOneDeadline(attempts: Attempts | null): attempts is Attempt
   return attempts !== null && attempts.count >= 3;
 }
 
-/** With the template of this reading added. `countUnseen` also counts those that only the sets show. */
+/** With the current template added. `unserved` are the sets that count besides those that were seen. */
 export function addAttempt(
   earlier: Attempts | null,
-  reading: Reading,
+  lists: TwoLists,
   setAt: number,
-  countUnseen: boolean,
+  unserved: ReplicaSet[],
 ): Attempts {
-  const { facts } = reading;
-  const unserved = countUnseen ? setsThatNeverServed(facts) : [];
-  if (earlier && goesOn(earlier, reading))
+  const { status, was } = lists;
+  const { newSet, sets } = status;
+  // Going back to a release from before the attempts ends them, and so does a pod that came since the last list.
+  const born = newSet?.earlierRevisions[0] ?? newSet?.revision ?? Infinity;
+  const hasServed = sets.some((set) => set.name === was?.newSet?.name && set.available > 0);
+  if (earlier && born >= earlier.firstRevision && !hasServed)
     return { ...earlier, count: Math.max(earlier.count + 1, unserved.length) };
   const first = unserved.at(-1);
-  return first
-    ? { count: unserved.length, since: dateOf(reading, first.createdAt), firstRevision: first.revision ?? 0 }
-    : { count: 1, since: setAt, firstRevision: nextRevision(facts) };
+  if (!first) return { count: 1, since: setAt, firstRevision: nextRevision(status) };
+  const since = dateOf(lists, first.createdAt);
+  return { count: unserved.length, since, firstRevision: first.revision ?? 0 };
 }
 
-/** Going back to a release from before the attempts ends them, and so does a pod that came since the last list. */
-function goesOn({ firstRevision }: Attempts, { facts: { newSet, sets }, before }: Reading): boolean {
-  const born = newSet?.earlierRevisions[0] ?? newSet?.revision ?? Infinity;
-  return born >= firstRevision && !sets.some((set) => set.name === before?.newSet?.name && set.available > 0);
-}
-
-function nextRevision({ sets, newSet }: Facts): number {
+function nextRevision({ sets, newSet }: Status): number {
   return (sets.find((set) => set !== newSet)?.revision ?? 0) + 1;
 }

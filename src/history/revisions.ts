@@ -1,227 +1,187 @@
-// What is known of each revision of a Deployment: how its rollout ended, and how it fared.
-import type { Facts } from '../status/status.js';
-import { finite, isRollbackTo, tracesOf, type Trace } from './traces.js';
-import type { Template } from '../model/objects.js';
-import { didFinish, finishedAt, type Case } from './outcome.js';
-import { RECENT } from './times.js';
-import { fateOf, isBroken, type Fate } from '../track/fate.js';
-import type { Row } from '../track/row.js';
-import { NO_STORY, storyOf, type Story } from '../track/story.js';
+// Keeps the record of a Deployment's revisions, from what its sets show and what earlier lists showed.
+import type { Change } from '../model/template.js';
+import type { Status } from '../status/status.js';
+import { howItFared, incidentsAgainst } from './fared.js';
+import type { WithIncidents } from './incidents.js';
+import { emptiedAt, isRollbackFrom, numberSets, type NumberedSet } from './numbered-sets.js';
+import { kindOf, ownChangeCause, writerOf } from './origin.js';
+import { endingOf } from './outcome.js';
+import { hasEnded, isRecent, pairOf, sortTime, type Revision } from './revision.js';
+import { isQuiet } from './state.js';
 
-/** `rolled_back` and `superseded` were replaced before they finished: by a rollback, or by another release. */
-export const OUTCOMES = ['completed', 'rolled_back', 'superseded'] as const;
-export type Outcome = (typeof OUTCOMES)[number] | 'in_flight';
-
-/** Times are on the API server's clock; null is unknown. */
-export interface Revision extends Story {
-  /** Null until the controller has given the template a ReplicaSet and a number. */
-  number: number | null;
-  setName: string | null;
-  template: Template;
-  /** For a rollback, the revision whose template it brings back. */
-  returnsTo: number | null;
-  /** Null unless it is proved. Once it has ended, it never changes. */
-  outcome: Outcome | null;
-  startedAt: number | null;
-  endedAt: number | null;
-  /** If its start is unknown, the nearest event of a neighbouring rollout. It places it, and is not for showing. */
-  near: number | null;
-  /** This process saw it begin or saw it in flight, so its end is news. */
-  watched: boolean;
-  /** When it was last the current revision, it was stalled, served nothing, or had too many pods fail. */
-  broken: boolean;
-  fate: Fate;
+export interface History extends WithIncidents {
+  /** Newest first. */
+  revisions: readonly Revision[];
 }
 
-/** What the revisions are told of the present. */
-export type Present = Facts &
-  Pick<
-    Row,
-    | 'rolling'
-    | 'finished'
-    | 'stall'
-    | 'failing'
-    | 'cause'
-    | 'earlierCause'
-    | 'lostPods'
-    | 'quiet'
-    | 'recovering'
-    | 'readAt'
-    | 'since'
-    | 'failingSince'
-    | 'troubleSince'
-  > & {
-    timing: Pick<Row['timing'], 'startedAt'>;
-  };
+interface Lists {
+  now: WithIncidents;
+  was: Status | undefined;
+  sets: ReadonlyMap<number, NumberedSet>;
+  /** By number: the revisions as the last list left them, and those that this one has given so far. */
+  known: ReadonlyMap<number | null, Revision>;
+  updated: Map<number | null, Revision>;
+  /** A higher number is news. */
+  highestKnown: number;
+}
 
-/** Oldest first. `before` is the row that `earlier` was part of. */
 export function followRevisions(
-  earlier: readonly Revision[],
-  before: Present | null,
-  now: Present,
-  isFirstList: boolean,
+  before: Pick<History, 'status' | 'revisions'> | undefined,
+  now: WithIncidents,
 ): Revision[] {
-  const traces = tracesOf(now);
-  const known = new Map(earlier.map((revision) => [revision.number, revision]));
+  const { status, rollout } = now;
+  const { deployment, newSet, list } = status;
+  const earlier = (before?.revisions ?? []).filter(({ number }) => number !== null);
+  const highestSeen = Math.max(earlier[0]?.number ?? 0, before?.status.revision ?? 0);
   // A Deployment that comes into view with several revisions is not new, and its past is no news.
-  const hasPast = !before && (isFirstList || traces.length > 1);
-  const highestSeen = earlier.findLast(({ number }) => number !== null)?.number ?? 0;
-  const highestKnown = hasPast ? Infinity : highestSeen;
-  const beganBy = latestStarts(traces);
-  const revisions: Revision[] = [];
-  for (const [index, trace] of traces.entries()) {
-    const { number, set, usedBefore } = trace;
-    // A set from a change made between the two lists waits for the next refresh.
-    if (number > Math.max(now.deployment.revision ?? Infinity, now.newSet?.revision ?? 0, highestSeen)) break;
-    const was = known.get(number)?.setName === set.name ? known.get(number) : undefined;
-    const [previous, next] = [traces[index - 1], traces[index + 1]];
-    const rollout: Case = {
-      facts: now,
-      trace,
-      previous: previous?.number === number - 1 ? previous : undefined,
-      next: next?.number === number + 1 ? next : undefined,
-      replacedBy: beganBy[index + 1] ?? Infinity,
-      isLatest: !next,
-      before: was?.outcome === 'in_flight' ? before : null,
-    };
-    // A set that is returned to keeps its old number until the controller has seen the change.
-    const isCurrent =
-      set === now.newSet && number === set.revision && number >= (now.deployment.revision ?? 0);
-    const { outcome, endedAt } = was && hasEnded(was) ? was : endOf(rollout, isCurrent, now);
-    const seenStart = usedBefore !== null && isCurrent && now.rolling ? now.timing.startedAt : null;
-    const startedAt = was?.startedAt ?? trace.startedAt ?? seenStart;
-    const displacedAt = usedBefore === null ? null : finite(previous?.emptiedAt ?? null);
-    const broken = (was ?? known.get(usedBefore ?? NaN))?.broken ?? false;
-    const revision: Revision = {
-      number,
-      setName: set.name,
-      template: set.template,
-      returnsTo: was ? was.returnsTo : trace.isRollback ? usedBefore : null,
-      outcome,
-      startedAt,
-      endedAt,
-      near:
-        startedAt === null
-          ? (was?.near ?? (Math.max(placeOf(revisions.at(-1)) ?? 0, displacedAt ?? 0) || null))
-          : null,
-      watched: (was?.watched ?? number > highestKnown) || outcome === 'in_flight',
-      broken: isBroken({ broken, outcome }, trace, before, now),
-      // These follow from the fields above. Fields that are added to an object later take more memory.
-      fate: 'unknown',
-      kind: null,
-      failed: null,
-      comparesWith: null,
-      changes: null,
-      changeCause: null,
-      writtenBy: null,
-      trouble: null,
-    };
-    const completedBefore =
-      usedBefore !== null && revisions.some((use) => use.setName === set.name && use.outcome === 'completed');
-    revision.fate = fateOf(revision, completedBefore, rollout, now);
-    const story = storyOf({
-      revision,
-      trace,
-      previous: rollout.previous,
-      next: rollout.next,
-      previousStart: revisions.at(-1)?.startedAt ?? null,
-      target: usedBefore === null ? undefined : revisions.find((other) => other.number === usedBefore),
-      was,
-      isCurrent,
-      before,
-      now,
-    });
-    revisions.push(Object.assign(revision, story));
-  }
+  const hasPast = !before && (list.previous === null || (status.revision ?? 0) > 1);
+  const lists: Lists = {
+    now,
+    was: before?.status,
+    sets: numberSets(status),
+    known: new Map(earlier.map((revision) => [revision.number, revision])),
+    updated: new Map(),
+    highestKnown: hasPast ? Infinity : highestSeen,
+  };
+  // A set from a change that was made between the two lists waits for the next refresh.
+  const highest = Math.max(deployment.revision ?? Infinity, newSet?.revision ?? 0, highestSeen);
+  for (const own of lists.sets.values())
+    if (own.number <= highest) lists.updated.set(own.number, revisionOf(own, lists));
 
-  const listed = new Set(revisions.map(({ number }) => number));
+  const listed = [...lists.updated.values()];
+  const newest = listed.at(-1);
   const deleted = earlier.filter(
     (revision) =>
-      (revision.number ?? Infinity) < (revisions.at(-1)?.number ?? 0) &&
-      !listed.has(revision.number) &&
-      (lastTimeOf(revision) ?? 0) > (now.readAt ?? 0) - RECENT,
+      !lists.updated.has(revision.number) &&
+      (status.torn || ((revision.number ?? 0) < (newest?.number ?? 0) && isRecent(revision, list.to))),
   );
-  const numbered = [...deleted.map((revision) => withoutSet(revision, now)), ...revisions].toSorted(
-    (a, b) => (a.number ?? 0) - (b.number ?? 0),
+  const numbered = [...deleted.map((revision) => withoutSet(revision, now)), ...listed].sort(
+    (a, b) => (b.number ?? 0) - (a.number ?? 0),
   );
-  const isNumbered = now.newSet !== null && revisions.at(-1)?.setName === now.newSet.name;
+  const isNumbered = status.setsRead ? newest?.set === newSet : numbered[0]?.number === status.revision;
   // A change that a pause holds back has not started, however often it is edited.
-  const waits = now.rolling && !isNumbered && !(now.deployment.paused && now.setsRead);
-  return waits ? [...numbered, unnumbered(traces, now)] : numbered;
+  const waitsForNumber = rollout !== null && !isNumbered && !(deployment.paused && status.setsRead);
+  return waitsForNumber ? [unnumbered(lists), ...numbered] : numbered;
 }
 
-function endOf(rollout: Case, isCurrent: boolean, now: Present): Pick<Revision, 'outcome' | 'endedAt'> {
-  const { trace, next, isLatest, before } = rollout;
-  if (isCurrent && now.rolling) return { outcome: 'in_flight', endedAt: null };
-  const finished = didFinish(rollout);
-  if (finished) return { outcome: 'completed', endedAt: finishedAt(rollout) };
-  // The template has changed, but until the next one has a set, an undo would let this rollout go on.
-  if (isLatest && !isCurrent && before) return { outcome: 'in_flight', endedAt: null };
-  if (finished === null || typeof next?.isRollback !== 'boolean') return { outcome: null, endedAt: null };
-  return {
-    outcome: next.isRollback ? 'rolled_back' : 'superseded',
-    endedAt: next.startedAt ?? finite(trace.emptiedAt),
+function revisionOf(own: NumberedSet, lists: Lists): Revision {
+  const { now, sets, known, updated, highestKnown } = lists;
+  const { status, rollout } = now;
+  const { number, set, usedBefore } = own;
+  const was = known.get(number)?.set?.name === set.name ? known.get(number) : undefined;
+  const [previous, next] = [sets.get(number - 1), sets.get(number + 1)];
+  // A set that is returned to keeps its old number until the controller has seen the change.
+  const isCurrent = set === status.newSet && number === set.revision && number >= (status.revision ?? 0);
+  const { outcome, endedAt } = outcomeOf(own, was, isCurrent, lists);
+  const seenStart = usedBefore !== null && isCurrent ? rollout?.startedAt : null;
+  const startedAt = was?.startedAt ?? own.startedAt ?? seenStart ?? null;
+  const previousStart = sortTime(updated.get(number - 1));
+  const displacedAt =
+    usedBefore !== null && previous?.set.revision === number - 1 ? emptiedAt(previous.set) : null;
+  const watched = (was?.watched ?? number > highestKnown) || outcome === 'in_flight';
+  const hadFailed = (was ?? known.get(usedBefore))?.fared === 'failed';
+  const completedBefore = set.earlierRevisions.some((use) => updated.get(use)?.outcome === 'completed');
+  const changes = was?.changes ?? null;
+  const revision: Revision = {
+    number,
+    set: was && number !== set.revision ? was.set : set,
+    template: set.template,
+    kind: was?.kind ?? kindOf(own, previous, updated.get(usedBefore), changes),
+    returnsTo: was ? was.returnsTo : own.isRollback ? usedBefore : null,
+    outcome,
+    fared: howItFared({ own, next, outcome, watched, hadFailed, completedBefore }, now, lists.was),
+    startedAt,
+    endedAt,
+    estimatedStart:
+      startedAt === null
+        ? (was?.estimatedStart ?? (Math.max(previousStart ?? 0, displacedAt ?? 0) || null))
+        : null,
+    unrecoveredSince: null,
+    watched,
+    over: outcome !== 'in_flight' && (status.consistent || !!was?.over),
+    comparesWith: was ? was.comparesWith : (previous?.set.name ?? null),
+    changes,
+    // People often annotate just after a release. The set of an earlier revision may since have been used again.
+    changeCause: (was && !isCurrent ? null : ownChangeCause(own, previous)) ?? was?.changeCause ?? null,
+    writtenBy: was?.writtenBy ?? writerOf(status.deployment, startedAt, previousStart),
   };
+  if (!isQuiet(now)) revision.unrecoveredSince = was?.unrecoveredSince ?? failedAt(revision, next, now);
+  return revision;
 }
 
-/** A rollout whose set the controller has yet to make or number, or whose sets a dump left out. */
-function unnumbered(traces: Trace[], { deployment, newSet, setsRead, timing, stall }: Present): Revision {
+function outcomeOf(
+  own: NumberedSet,
+  was: Revision | undefined,
+  isCurrent: boolean,
+  { now: { status, rollout }, sets, known }: Lists,
+): Pick<Revision, 'outcome' | 'endedAt'> {
+  if (was && hasEnded(was)) return was;
+  const wasInFlight = was?.outcome === 'in_flight';
+  if (isCurrent && (rollout || (wasInFlight && !status.consistent)))
+    return { outcome: 'in_flight', endedAt: null };
+  const [previous, next] = [sets.get(own.number - 1), sets.get(own.number + 1)];
+  const returnedTo = next?.usedBefore ? known.get(next.usedBefore)?.set : null;
+  const beforeReturn = returnedTo && returnedTo.revision === next?.usedBefore ? returnedTo : null;
+  const ending = status.consistent && endingOf({ status, own, previous, next, beforeReturn, wasInFlight });
+  return ending || { outcome: null, endedAt: null };
+}
+
+/** Null unless it is stalled, failing or being rolled back now. */
+function failedAt(revision: Revision, next: NumberedSet | undefined, now: WithIncidents): number | null {
+  const { status, rollout, incidents } = now;
+  if (rollout && next?.isRollback && next.set === status.newSet) return next.startedAt ?? status.list.to;
+  const starts = incidentsAgainst(revision, incidents).flatMap(({ holds, startedAt }) =>
+    holds ? startedAt : [],
+  );
+  return starts.length > 0 ? Math.min(...starts) : null;
+}
+
+/** A rollout whose set the controller has yet to make or number, or whose sets were not listed. */
+function unnumbered({ now: { status, rollout }, sets }: Lists): Revision {
+  const { deployment, newSet, setsRead } = status;
   const usedBefore = newSet?.revision ?? null;
-  const isRollback = isRollbackTo(traces.find(({ number }) => number - 1 === usedBefore));
   return {
     number: setsRead ? null : deployment.revision,
-    setName: newSet?.name ?? null,
+    set: newSet,
     template: deployment.template,
-    returnsTo: isRollback ? usedBefore : null,
+    kind: null,
+    returnsTo: usedBefore !== null && isRollbackFrom(sets.get(usedBefore + 1)) ? usedBefore : null,
     outcome: 'in_flight',
-    startedAt: timing.startedAt,
+    fared: 'unknown',
+    startedAt: rollout?.startedAt ?? null,
     endedAt: null,
-    near: deployment.specWrittenAt,
+    estimatedStart: deployment.specWrittenAt,
+    unrecoveredSince: null,
     watched: true,
-    broken: false,
-    fate: 'unknown',
-    ...NO_STORY,
-    failed: stall ? true : null,
+    over: false,
+    comparesWith: null,
+    changes: null,
+    changeCause: null,
+    writtenBy: null,
   };
 }
 
-/** For each revision, a time by which it had begun. */
-function latestStarts(traces: Trace[]): number[] {
-  let bound = Infinity;
-  return traces
-    .toReversed()
-    .map(({ startedAt, set }) => (bound = startedAt ?? Math.min(bound, set.specWrittenAt ?? Infinity)))
-    .reverse();
+function withoutSet(revision: Revision, now: WithIncidents): Revision {
+  const { status, rollout } = now;
+  const isInFlight = rollout !== null && revision.number === status.revision;
+  return {
+    ...revision,
+    outcome: revision.outcome === 'in_flight' && !isInFlight ? null : revision.outcome,
+    unrecoveredSince: isQuiet(now) ? null : revision.unrecoveredSince,
+    over: revision.over || status.consistent,
+    comparesWith: status.torn ? revision.comparesWith : null,
+  };
 }
 
-function withoutSet(revision: Revision, { quiet }: Present): Revision {
-  const trouble = revision.trouble && quiet ? { ...revision.trouble, failedAt: null } : revision.trouble;
-  return { ...withoutFlight(revision), comparesWith: null, trouble };
-}
-
-export function withoutFlight(revision: Revision): Revision {
-  return revision.outcome === 'in_flight' ? { ...revision, outcome: null } : revision;
-}
-
-export function hasEnded({ outcome }: Revision): boolean {
-  return outcome !== null && outcome !== 'in_flight';
-}
-
-/** In seconds. */
-export function durationOf({ startedAt, endedAt }: Revision): number | null {
-  return startedAt === null || endedAt === null ? null : Math.max(0, endedAt - startedAt) / 1000;
-}
-
-/** Its place in time, for putting rollouts in order. */
-export function placeOf(revision: Revision | undefined): number | null {
-  return revision?.startedAt ?? revision?.near ?? null;
-}
-
-/** The last time at which it is known to have been under way. */
-export function lastTimeOf(revision: Revision): number | null {
-  return revision.endedAt ?? placeOf(revision);
-}
-
-export function isRecent(revision: Revision, now: number): boolean {
-  return revision.outcome === 'in_flight' || (lastTimeOf(revision) ?? -Infinity) >= now - RECENT;
+/** Any two templates that have been compared may be those of a revision and of the one before it. */
+export function withChanges(
+  revisions: readonly Revision[],
+  pair: string,
+  changes: Change[] | null,
+): Revision[] {
+  return revisions.map((revision) =>
+    pairOf(revision.comparesWith, revision.template) === pair
+      ? { ...revision, comparesWith: null, changes }
+      : revision,
+  );
 }

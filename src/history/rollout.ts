@@ -1,15 +1,6 @@
 // The stall clock. Kubernetes misses many stalls and clears others by accident, so each rollout is timed here too.
-import { hasFinished, templateChanged, type Facts } from '../status/status.js';
-import { conditionOf, type Condition } from '../model/objects.js';
-import {
-  isUnannouncedRollback,
-  mayPredateProgress,
-  resumedAt,
-  rollbackStartedAt,
-  templateSetAt,
-  wasNeverResumed,
-  wasOnlyResized,
-} from './times.js';
+import { conditionOf } from '../model/objects.js';
+import { templateChanged, type Status } from '../status/status.js';
 import {
   addAttempt,
   bestOf,
@@ -19,9 +10,20 @@ import {
   type Attempts,
   type Best,
 } from './progress.js';
-import { dateOf, steadyTime, type Reading } from '../track/reading.js';
+import {
+  dateOf,
+  isUnannouncedRollback,
+  mayPredateProgress,
+  resumedAt,
+  rollbackStartedAt,
+  setsThatNeverServed,
+  templateSetAt,
+  wasNeverResumed,
+  wasOnlyResized,
+  type TwoLists,
+} from './times.js';
 
-export interface ClockSettings {
+export interface StallSettings {
   /** The deadline, in milliseconds, of a Deployment that has disabled its own. */
   stallAfter: number;
   /** A gate counts only the templates that it saw, so that earlier bad releases do not fail this one. */
@@ -34,156 +36,172 @@ export interface Stall {
   idleSince: number;
 }
 
-/** Of the rollout in flight. Its times are on the steady clock. */
-export interface Clock {
+/** A template change that is in flight. */
+export interface Rollout {
   startedAt: number | null;
   /** When it was last given a whole deadline for a reason other than progress: its start, or a resume. */
   resetAt: number;
-  gainedAt: number | null;
+  lastProgressAt: number | null;
+  /** How long it may go without progress, in milliseconds. */
+  deadline: number;
+  stall: Stall | null;
   best: Best;
   /** Null once a new pod has been available. */
   attempts: Attempts | null;
-  stall: Stall | null;
   /** Identifies a Progressing condition that is older than the template or the last progress. */
   outdated: string | null;
 }
 
 /** Null while no rollout is in flight. `completed` says that the current revision is known to have finished. */
-export function followClock(
-  earlier: Clock | null,
-  reading: Reading,
+export function followRollout(
+  earlier: Rollout | null,
+  lists: TwoLists,
   completed: boolean,
-  settings: ClockSettings,
-): Clock | null {
-  const { facts, before } = reading;
-  if (facts.deployment.deleting || facts.counts === null) return null;
-  const changed = before !== null && templateChanged(before.deployment, facts.deployment);
-  const begins = changed || (!earlier && isUnderWay(facts, completed));
-  const clock = begins ? startClock(reading, changed, earlier, settings) : earlier;
-  if (!clock || hasFinished(facts, freshCondition(clock, facts))) return null;
-  const moved = Object.values(MOVES).reduce((sofar, move) => ({ ...sofar, ...move(sofar, reading) }), clock);
-  return { ...moved, stall: stallOf(moved, reading, deadlineOf(facts, settings)) };
-}
+  settings: StallSettings,
+): Rollout | null {
+  const { status, was } = lists;
+  if (status.deployment.deleting || status.counts === null) return null;
+  const changed = was !== undefined && templateChanged(was, status);
+  const isUnderWay = status.inFlight || (!completed && isUnannouncedRollback(status));
+  const carried = earlier && afterClockJump(earlier, status.list.clockJump);
+  const begun = changed || (!carried && isUnderWay) ? begin(lists, changed, carried, settings) : carried;
+  if (!begun || (isOutdated(begun, status) ? status.settled : status.finished)) return null;
 
-function isUnderWay(facts: Facts, completed: boolean): boolean {
-  return facts.inFlight || (!completed && isUnannouncedRollback(facts));
+  let rollout = { ...begun, deadline: deadlineOf(status, settings) };
+  for (const move of Object.values(MOVES)) rollout = { ...rollout, ...move(rollout, lists) };
+  return { ...rollout, stall: stallOf(rollout, status) };
 }
 
 /** `changed` is false for a rollout that was already under way when this process first saw it. */
-function startClock(
-  reading: Reading,
-  changed: boolean,
-  earlier: Clock | null,
-  settings: ClockSettings,
-): Clock {
-  const { facts, before } = reading;
-  const { newSet, reused, pending } = facts;
-  const isDump = reading.to === Infinity;
-  const setAt = dateOf(reading, templateSetAt(facts));
-  const resumed = changed || wasNeverResumed(facts) ? -Infinity : dateOf(reading, resumedAt(facts));
+function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, settings: StallSettings): Rollout {
+  const { status, was } = lists;
+  const { newSet, reused, pending } = status;
+  const setAt = dateOf(lists, templateSetAt(status));
+  const resumed = changed || wasNeverResumed(status) ? -Infinity : dateOf(lists, resumedAt(status));
   // Going back before the controller has made another set leaves no mark on the one gone back to.
-  const returned = reused || (before?.counts != null && before.newSet?.name === newSet?.name);
-  const recordedStart = reused ? rollbackStartedAt(facts) : returned ? null : newSet?.createdAt;
+  const returned = reused || (was?.counts != null && was.newSet?.name === newSet?.name);
+  const recordedStart = reused ? rollbackStartedAt(status) : returned ? null : newSet?.createdAt;
   const hasPods = newSet !== null && newSet.current > 0 && !(returned && pending);
   const gainIsDated = hasPods && (newSet.statusWrittenAt !== null || (changed && !returned));
-  const countUnseen = !settings.onlySeenTemplates && !isDump;
-  const attempts = addAttempt(earlier?.attempts ?? null, reading, setAt, countUnseen);
-  const outdated = changed ? before : facts.timedOut && !isDump && mayPredateProgress(facts) ? facts : null;
+  const unserved = settings.onlySeenTemplates ? [] : setsThatNeverServed(status);
+  const attempts = addAttempt(earlier?.attempts ?? null, lists, setAt, unserved);
+  const outdated = changed ? was : status.timedOut && mayPredateProgress(status) ? status : undefined;
   return {
-    startedAt: steadyTime(reading, recordedStart) ?? (changed ? setAt : null),
+    startedAt: recordedStart ?? (changed ? setAt : null),
     resetAt: Math.max(setAt, resumed),
-    gainedAt: gainIsDated ? dateOf(reading, newSet.statusWrittenAt) : null,
+    lastProgressAt: gainIsDated ? dateOf(lists, newSet.statusWrittenAt) : null,
+    deadline: deadlineOf(status, settings),
+    stall: null,
     best: bestOf(newSet, !changed),
     attempts: { ...attempts, since: Math.max(attempts.since, resumed) },
-    stall: null,
-    outdated: outdated && conditionKey(outdated),
+    outdated: outdated ? conditionKey(outdated) : null,
+  };
+}
+
+/** Setting the API server's clock neither makes a stall nor hides one. */
+function afterClockJump(rollout: Rollout, jump: number): Rollout {
+  const { resetAt, lastProgressAt, attempts, stall } = rollout;
+  return {
+    ...rollout,
+    resetAt: resetAt + jump,
+    lastProgressAt: lastProgressAt && lastProgressAt + jump,
+    attempts: attempts && { ...attempts, since: attempts.since + jump },
+    stall: stall && { ...stall, since: stall.since + jump, idleSince: stall.idleSince + jump },
   };
 }
 
 /** What can happen between two lists. Each gives what it changes, or null if it did not happen. They apply in order. */
-const MOVES: Record<string, (clock: Clock, reading: Reading) => Partial<Clock> | null> = {
-  resumed({ attempts }, reading) {
-    const { facts, before } = reading;
-    if (!before || facts.deployment.paused) return null;
-    const [was, is] = [before.deployment, facts.deployment];
-    const recorded = resumedAt(facts) !== resumedAt(before);
+const MOVES: Record<string, (rollout: Rollout, lists: TwoLists) => Partial<Rollout> | null> = {
+  resumed({ attempts }, lists) {
+    const { status, was } = lists;
+    if (!was || status.deployment.paused) return null;
+    const [then, now] = [was.deployment, status.deployment];
+    const recorded = resumedAt(status) !== resumedAt(was);
     // A pause and its resume can both fall between two lists. Each raises the generation.
-    const writes = is.generation - was.generation - Number(is.desired !== was.desired);
-    const unseen = recorded && (writes >= 2 || facts.progressing?.reason === 'DeploymentResumed');
-    if (!was.paused && !unseen) return null;
-    const resetAt = dateOf(reading, recorded && !facts.pending ? resumedAt(facts) : null);
+    const writes = now.generation - then.generation - Number(now.desired !== then.desired);
+    const unseen = recorded && (writes >= 2 || status.progressing?.reason === 'DeploymentResumed');
+    if (!then.paused && !unseen) return null;
+    const resetAt = dateOf(lists, recorded && !status.pending ? resumedAt(status) : null);
     return { resetAt, outdated: null, attempts: attempts && { ...attempts, since: resetAt } };
   },
 
-  gotItsSet({ startedAt, resetAt }, reading) {
-    const { newSet } = reading.facts;
-    if (!newSet || reading.before?.newSet !== null) return null;
+  gotItsSet({ startedAt, resetAt, best }, lists) {
+    const { newSet } = lists.status;
+    if (!newSet || lists.was?.newSet !== null || best.hadPod) return null;
     return {
-      startedAt: startedAt ?? steadyTime(reading, newSet.createdAt),
-      resetAt: Math.max(resetAt, dateOf(reading, newSet.createdAt)),
+      startedAt: startedAt ?? newSet.createdAt,
+      resetAt: Math.max(resetAt, dateOf(lists, newSet.createdAt)),
     };
   },
 
-  served: (_, { facts }) => (facts.newSet?.available ? { attempts: null } : null),
+  served: (_, { status }) => (status.newSet?.available ? { attempts: null } : null),
 
-  gained({ best, attempts, outdated }, reading) {
-    const { facts, before } = reading;
-    if (!facts.newSet || !hasGained(best, facts.newSet) || shareOneDeadline(attempts)) return null;
+  gained({ best, attempts, outdated }, lists) {
+    const { status, was } = lists;
+    if (!status.newSet || !hasGained(best, status.newSet) || shareOneDeadline(attempts)) return null;
     return {
-      gainedAt: dateOf(reading, facts.newSet.statusWrittenAt),
+      lastProgressAt: dateOf(lists, status.newSet.statusWrittenAt),
       stall: null,
-      outdated: before?.timedOut ? conditionKey(before) : outdated,
+      outdated: was?.timedOut ? conditionKey(was) : outdated,
     };
   },
 
   /** Pods that the set was told to give up are no loss, so its best counts start afresh. */
-  counted({ best }, { facts: { newSet, deployment }, before }) {
-    const was = before?.newSet;
+  counted({ best }, { status: { newSet, deployment }, was }) {
     if (!newSet) return null;
     const shrunk =
-      was?.name === newSet.name &&
-      (Math.max(was.desired, was.current) > newSet.desired ||
-        (before?.deployment.desired ?? 0) > deployment.desired);
+      was?.newSet?.name === newSet.name &&
+      (Math.max(was.newSet.desired, was.newSet.current) > newSet.desired ||
+        was.deployment.desired > deployment.desired);
     return { best: shrunk ? { ...bestOf(newSet), hadPod: best.hadPod } : updateBest(best, newSet) };
   },
 
-  resized: ({ gainedAt, resetAt }, { facts }) =>
-    wasOnlyResized(facts) && gainedAt !== null ? { gainedAt: Math.min(gainedAt, resetAt) } : null,
+  resized: ({ lastProgressAt, resetAt }, { status }) =>
+    wasOnlyResized(status) && lastProgressAt !== null
+      ? { lastProgressAt: Math.min(lastProgressAt, resetAt) }
+      : null,
 };
 
-export function idleSinceOf({ attempts, resetAt, gainedAt }: Clock): number {
-  return shareOneDeadline(attempts) ? attempts.since : Math.max(resetAt, gainedAt ?? -Infinity);
+/** It has made no progress since this time at the latest. */
+export function idleSinceOf({ stall, attempts, resetAt, lastProgressAt }: Rollout): number {
+  if (stall) return stall.idleSince;
+  return shareOneDeadline(attempts) ? attempts.since : Math.max(resetAt, lastProgressAt ?? resetAt);
+}
+
+/** When it stalls unless it gains, or did stall. A pause stops the clock. */
+export function stallsAt({ status, rollout }: { status: Status; rollout: Rollout | null }): number | null {
+  if (rollout?.stall) return rollout.stall.since;
+  return rollout && !status.deployment.paused ? idleSinceOf(rollout) + rollout.deadline : null;
 }
 
 /** The API keeps a Deployment's own deadline above its `minReadySeconds`, but knows nothing of --stall-after. */
-export function deadlineOf({ deployment }: Facts, { stallAfter }: ClockSettings): number {
+function deadlineOf({ deployment }: Status, { stallAfter }: StallSettings): number {
   if (deployment.deadlineSeconds !== null) return deployment.deadlineSeconds * 1000;
   const minReady = deployment.minReadySeconds * 1000;
   return minReady < stallAfter ? stallAfter : minReady + stallAfter;
 }
 
 /** The one place that decides a stall. It lasts until the rollout gains or ends, and keeps its times. */
-function stallOf(clock: Clock, reading: Reading, deadline: number): Stall | null {
-  const { facts, from } = reading;
-  const idleSince = idleSinceOf(clock);
-  const overdue = !facts.deployment.paused && from - idleSince >= deadline;
+function stallOf(rollout: Rollout, status: Status): Stall | null {
+  const due = stallsAt({ status, rollout });
+  const isOverdue = due !== null && status.list.from >= due;
   const own: Stall | null =
-    clock.stall ?? (overdue ? { reason: 'no_progress', since: idleSince + deadline, idleSince } : null);
-  const condition = facts.timedOut ? freshCondition(clock, facts) : null;
-  if (!condition) return own;
-  const since = steadyTime(reading, condition.updatedAt) ?? from;
-  if (own && (clock.stall || own.since < since)) return { ...own, reason: 'deadline_exceeded' };
+    rollout.stall ??
+    (isOverdue ? { reason: 'no_progress', since: due, idleSince: idleSinceOf(rollout) } : null);
+  if (!status.timedOut || isOutdated(rollout, status)) return own;
+  const since = status.progressing?.updatedAt ?? status.list.from;
+  if (own && (rollout.stall || own.since < since)) return { ...own, reason: 'deadline_exceeded' };
   // The deadline may have been raised since the controller spoke, but no set was idle before it existed.
-  const createdAt = steadyTime(reading, facts.newSet?.createdAt) ?? -Infinity;
-  return { reason: 'deadline_exceeded', since, idleSince: Math.max(since - deadline, createdAt) };
+  const idleSince = Math.max(since - rollout.deadline, status.newSet?.createdAt ?? -Infinity);
+  return { reason: 'deadline_exceeded', since, idleSince };
 }
 
-/** The Progressing condition, unless it is left over from before this rollout or its last progress. */
-function freshCondition({ outdated }: Clock, facts: Facts): Condition | null {
-  return conditionKey(facts) === outdated ? null : facts.progressing;
+/** The Progressing condition is left over from before this rollout, or from before its last progress. */
+function isOutdated({ outdated }: Rollout, status: Status): boolean {
+  return outdated !== null && conditionKey(status) === outdated;
 }
 
-function conditionKey({ deployment }: Facts): string {
+function conditionKey({ deployment }: Status): string {
   const condition = conditionOf(deployment, 'Progressing');
   return JSON.stringify([condition?.reason, condition?.updatedAt, condition?.message]);
 }

@@ -43,7 +43,7 @@ export function addPages(app: FastifyInstance, { snapshot, externalUrl, ...setti
       const context = contextOf(request);
       const { namespace, name } = request.params;
       const row = context.snapshot.rows.find(
-        ({ deployment }) => deployment.name === name && deployment.namespace === namespace,
+        ({ status: { deployment } }) => deployment.name === name && deployment.namespace === namespace,
       );
       if (row) return send(reply, 200, deploymentPage(context, row));
       const { page, status } = missingPage(context, namespace, name);

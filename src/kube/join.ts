@@ -23,8 +23,7 @@ export class OwnerJoin {
   #owned = 0;
 
   constructor(deployments: Iterable<Deployment>) {
-    for (const deployment of deployments)
-      this.#families.set(deployment.uid, { deployment, sets: [], setsRead: true });
+    for (const deployment of deployments) this.#families.set(deployment.uid, { deployment, sets: [] });
   }
 
   add(listed: ListedSet): void {

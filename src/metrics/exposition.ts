@@ -2,7 +2,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Registry } from 'prom-client';
 import type { Snapshot } from '../refresh/snapshot.js';
-import { type MetricSettings } from './families.js';
+import type { MetricSettings } from './metric.js';
 import { renderFamilies } from './snapshot-text.js';
 
 export function createExposition(

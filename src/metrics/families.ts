@@ -1,29 +1,13 @@
 // Every series that comes from a snapshot. A value of null is unknown, and has no sample.
-import { releaseContainer } from '../words/release.js';
-import { countTags, hasData, type ScopeStatus, type Snapshot } from '../refresh/snapshot.js';
-import { durationOf, hasEnded, lastTimeOf } from '../history/revisions.js';
-import type { Row } from '../track/row.js';
+import { isRecovering } from '../history/incidents.js';
+import { durationOf, hasEnded, lastTimeOf, rollingBackTo } from '../history/revision.js';
+import { stallsAt } from '../history/rollout.js';
 import { isLive, MANAGED_BY_LABEL } from '../model/objects.js';
+import { countTags, hasData, type ScopeStatus } from '../refresh/snapshot.js';
+import type { Row } from '../track/row.js';
+import { releaseContainer } from '../words/release.js';
 import { INCIDENT_METRICS } from './incidents.js';
-
-export interface MetricSettings {
-  labelKeys?: readonly string[] | undefined;
-  /** Without it, nobody has looked for what is failing. */
-  pods?: boolean | undefined;
-  externalUrl?: URL | undefined;
-}
-
-export type Emit = (value: number | null | undefined, labels?: Record<string, string>) => void;
-
-/** Its series also get `namespace` and `deployment`, and with `copiesLabels` those of --deployment-labels. */
-interface PerRow {
-  ofRow: (row: Row, emit: Emit, now: number) => void;
-  copiesLabels?: boolean;
-}
-interface PerSnapshot {
-  ofSnapshot: (snapshot: Snapshot, emit: Emit, settings: MetricSettings) => void;
-}
-export type Metric = { name: string; help: string } & (PerRow | PerSnapshot);
+import type { Metric, PerRow, PerSnapshot } from './metric.js';
 
 const HOUR = 3_600_000;
 
@@ -36,11 +20,12 @@ function perDeployment(value: (row: Row) => number | null | undefined): PerRow {
 function perLiveSet(count: 'desired' | 'available'): PerRow {
   return {
     ofRow(row, emit) {
-      if (!row.rolling) return;
+      if (!row.rollout) return;
+      const { newSet, oldSets } = row.status;
       // The new set is shown even while it wants no pods: it names the release that is held up.
-      for (const set of [...(row.newSet ? [row.newSet] : []), ...row.oldSets.filter(isLive)]) {
+      for (const set of [...(newSet ? [newSet] : []), ...oldSets.filter(isLive)]) {
         const image = releaseContainer(row, set.template)?.image ?? '';
-        emit(set[count], { replicaset: set.name, role: set === row.newSet ? 'new' : 'old', image });
+        emit(set[count], { replicaset: set.name, role: set === newSet ? 'new' : 'old', image });
       }
     },
   };
@@ -57,32 +42,32 @@ export const FAMILIES: readonly Metric[] = [
   {
     name: 'rollout_census_deployment_desired_replicas',
     help: 'Pods that the spec asks for.',
-    ...perDeployment((row) => row.deployment.desired),
+    ...perDeployment(({ status }) => status.deployment.desired),
   },
   {
     name: 'rollout_census_deployment_current_replicas',
     help: 'Pods of every revision, terminating ones excluded.',
-    ...perDeployment((row) => row.counts?.current),
+    ...perDeployment(({ status }) => status.counts?.current),
   },
   {
     name: 'rollout_census_deployment_updated_replicas',
     help: 'Pods of the current template.',
-    ...perDeployment((row) => row.counts?.updated),
+    ...perDeployment(({ status }) => status.counts?.updated),
   },
   {
     name: 'rollout_census_deployment_ready_replicas',
     help: 'Pods that are ready.',
-    ...perDeployment((row) => row.counts?.ready),
+    ...perDeployment(({ status }) => status.counts?.ready),
   },
   {
     name: 'rollout_census_deployment_available_replicas',
     help: 'Pods that have been ready for minReadySeconds.',
-    ...perDeployment((row) => row.counts?.available),
+    ...perDeployment(({ status }) => status.counts?.available),
   },
   {
     name: 'rollout_census_deployment_floor_replicas',
     help: 'Fewest available pods that a rolling update allows.',
-    ...perDeployment((row) => row.floor),
+    ...perDeployment(({ status }) => status.floor),
   },
   {
     name: 'rollout_census_deployment_tag',
@@ -94,80 +79,80 @@ export const FAMILIES: readonly Metric[] = [
     name: 'rollout_census_deployment_info',
     help: "Always 1. Labels give the strategy, the first container's image and the managing tool.",
     copiesLabels: true,
-    ofRow: ({ deployment: { strategy, template, labels } }, emit) =>
+    ofRow: ({ status: { deployment } }, emit) =>
       emit(1, {
-        strategy: strategy.type,
-        image: template.containers[0]?.image ?? '',
-        managed_by: labels[MANAGED_BY_LABEL] ?? '',
+        strategy: deployment.strategy.type,
+        image: deployment.template.containers[0]?.image ?? '',
+        managed_by: deployment.labels[MANAGED_BY_LABEL] ?? '',
       }),
   },
   {
     name: 'rollout_census_deployment_revision',
     help: 'The revision number.',
-    ...perDeployment((row) => row.revision),
+    ...perDeployment(({ status }) => status.revision),
   },
   {
     name: 'rollout_census_deployment_rolling',
     help: '1 while a template change is in flight, otherwise 0.',
-    ...perDeployment((row) => Number(row.rolling)),
+    ...perDeployment(({ rollout }) => Number(rollout !== null)),
   },
   {
     name: 'rollout_census_deployment_rollback',
     help: '1 if the rollout in flight is a rollback, otherwise 0.',
-    ...perDeployment((row) => (row.rolling ? Number(row.rollback) : null)),
+    ...perDeployment((row) => row.rollout && Number(rollingBackTo(row) !== null)),
   },
   {
     name: 'rollout_census_deployment_rollout_start_timestamp_seconds',
     help: 'When the rollout in flight began.',
-    ...perDeployment((row) => seconds(row.timing.startedAt)),
+    ...perDeployment(({ rollout }) => rollout && seconds(rollout.startedAt)),
   },
   {
     name: 'rollout_census_deployment_last_progress_timestamp_seconds',
     help: 'When the new ReplicaSet was last seen to gain.',
-    ...perDeployment((row) => seconds(row.timing.lastProgressAt)),
+    ...perDeployment(({ rollout }) => rollout && seconds(rollout.lastProgressAt)),
   },
   {
     name: 'rollout_census_deployment_stall_deadline_timestamp_seconds',
     help: 'When the rollout counts as stalled unless it gains.',
-    ...perDeployment((row) => seconds(row.timing.deadlineAt)),
+    ...perDeployment((row) => seconds(stallsAt(row))),
   },
   {
     name: 'rollout_census_deployment_stalled_since_timestamp_seconds',
     help: 'When the rollout became stalled.',
-    ofRow({ stall }, emit) {
-      if (stall) emit(seconds(stall.since), { reason: stall.reason });
+    ofRow({ rollout }, emit) {
+      if (rollout?.stall) emit(seconds(rollout.stall.since), { reason: rollout.stall.reason });
     },
   },
   {
     name: 'rollout_census_deployment_cause',
     help: 'Pods of the current template that are not available for this reason. Needs --pods.',
-    ofRow({ cause }, emit) {
+    ofRow({ diagnosis: { cause } }, emit) {
       if (cause) emit(cause.pods, { reason: cause.reason, container: cause.container ?? '' });
     },
   },
   {
     name: 'rollout_census_deployment_suspect',
     help: '1 for what the evidence points to: release, configuration, node or environment.',
-    ofRow({ suspect }, emit) {
+    ofRow({ advice: { suspect } }, emit) {
       if (suspect) emit(1, { kind: suspect.kind });
     },
   },
   {
     name: 'rollout_census_deployment_recovering',
     help: '1 while it serves again after an outage, but too briefly for its alerts to resolve.',
-    ...perDeployment((row) => (row.recovering ? 1 : null)),
+    ...perDeployment((row) => (isRecovering(row) ? 1 : null)),
   },
   {
     name: 'rollout_census_deployment_muted',
     help: '1 while the Deployment raises no alert, by its annotation or its namespace.',
-    ofRow({ mute }, emit) {
+    ofRow({ status: { mute } }, emit) {
       if (mute?.by) emit(1, { by: mute.by });
     },
   },
   {
     name: 'rollout_census_deployment_mute_mistake',
     help: '1 if its mute annotation cannot be read, and so mutes nothing.',
-    ...perDeployment(({ mute }) => (mute?.mistake ? 1 : null)),
+    ...perDeployment(({ status }) => (status.mute?.mistake ? 1 : null)),
   },
   {
     name: 'rollout_census_replicaset_desired_replicas',
@@ -243,14 +228,10 @@ export const FAMILIES: readonly Metric[] = [
     name: 'rollout_census_rollout_failed_seconds',
     help: 'Since a rollout stalled, began failing or was rolled back, until its Deployment is quiet again.',
     copiesLabels: true,
-    ofRow({ quiet, revisions, readAt }, emit) {
-      if (quiet || readAt === null) return;
-      for (const { number, kind, trouble } of revisions)
-        if (trouble?.failedAt)
-          emit(Math.max(0, readAt - trouble.failedAt) / 1000, {
-            revision: String(number),
-            kind: kind ?? 'unknown',
-          });
+    ofRow({ revisions, status: { list } }, emit) {
+      for (const { number, kind, unrecoveredSince: since } of list.isDump ? [] : revisions)
+        if (since !== null)
+          emit(Math.max(0, list.to - since) / 1000, { revision: String(number), kind: kind ?? 'unknown' });
     },
   },
   ...INCIDENT_METRICS,

@@ -1,15 +1,21 @@
 // The series that the alerts read. A healthy Deployment has none.
 import { hash } from 'node:crypto';
-import { alertMessage, alertWayBack } from '../words/alert-message.js';
-import { describeShared, sharedBy } from '../advice/shared.js';
-import { statusOf, type Snapshot } from '../refresh/snapshot.js';
-import { ABSENCE_KEPT_FOR, type Incident } from '../history/incidents.js';
-import type { Row } from '../track/row.js';
+import { sharedBy } from '../advice/shared.js';
+import type { Incident } from '../history/incidents.js';
 import { pathOf } from '../model/objects.js';
-import type { Metric, MetricSettings } from './families.js';
+import { statusOf, type Snapshot } from '../refresh/snapshot.js';
+import type { Row } from '../track/row.js';
+import { alertMessage, alertWayBack } from '../words/alert-message.js';
+import { describeShared } from '../words/shared.js';
 import { copiedLabels } from './label-names.js';
+import type { Metric, MetricSettings } from './metric.js';
 
 type Pairs = Record<string, string>;
+
+/** Long enough for a scrape or two, at any usual interval. */
+const ABSENCE_SHOWN_FOR = 5 * 60_000;
+/** How many new pods a stalled rollout may have lost while no exporter ran, and still be known for the same stall. */
+const MOST_PODS_LOST = 10;
 
 interface Report {
   labels: Pairs;
@@ -37,12 +43,14 @@ export const INCIDENT_METRICS: readonly Metric[] = [
     name: 'rollout_census_incident_absent_timestamp_seconds',
     help: 'The time of the list before an incident began, or of the one that saw it end. Shown for five minutes.',
     ofSnapshot(snapshot, emit, settings) {
-      for (const row of snapshot.rows) {
-        for (const incident of row.incidents?.absent ?? []) {
-          const age = (statusOf(snapshot, row.deployment.namespace)?.lastSuccess ?? 0) - incident.at;
-          if (age < ABSENCE_KEPT_FOR)
-            emit(incident.at / 1000, { incident: labelsOf(row, incident, settings).incident });
-        }
+      for (const row of snapshot.rows.filter(({ incidents }) => incidents.length > 0)) {
+        const { listedAt } = originOf(snapshot, row.status.deployment.namespace);
+        // Of two incidents with one label, the later has the later absence.
+        const absences = new Map<string, number>();
+        for (const incident of row.incidents)
+          if (incident.absentAt !== null && listedAt * 1000 - incident.absentAt < ABSENCE_SHOWN_FOR)
+            absences.set(labelsOf(row, incident, settings).incident, incident.absentAt);
+        for (const [incident, at] of absences) emit(at / 1000, { incident });
       }
     },
   },
@@ -50,10 +58,10 @@ export const INCIDENT_METRICS: readonly Metric[] = [
     name: 'rollout_census_incident_message_timestamp_seconds',
     help: "The time of the last list. Labels give the text, the way back and the link for a Deployment's alerts.",
     ofSnapshot(snapshot, emit, { externalUrl }) {
-      for (const row of snapshot.rows.filter(({ incidents }) => incidents?.open.length)) {
-        const { namespace, name: deployment } = row.deployment;
+      for (const row of snapshot.rows.filter((one) => reported(one).length > 0)) {
+        const { namespace, name: deployment } = row.status.deployment;
         // Only a path, without --web.external-url.
-        const page = `${externalUrl?.href ?? '/'}${pathOf(row.deployment)}`;
+        const page = `${externalUrl?.href ?? '/'}${pathOf(row.status.deployment)}`;
         const { listedAt } = originOf(snapshot, namespace);
         emit(listedAt, {
           namespace,
@@ -82,12 +90,28 @@ function* reportsOf(snapshot: Snapshot, settings: MetricSettings): Generator<Rep
     return { labels: { ...labels, ...origin, incident }, seconds, listedAt };
   };
   for (const row of snapshot.rows)
-    for (const incident of row.incidents?.open ?? [])
-      yield report(labelsOf(row, incident, settings), incident.seconds);
+    for (const incident of reported(row))
+      yield report(labelsOf(row, incident, settings), incident.longest && incident.longest / 1000);
   for (const { namespace, name: replicaset, current, muted } of snapshot.orphans) {
     const labels = { namespace, replicaset, kind: 'orphan' };
     if (current > 0 && !muted) yield report({ ...labels, incident: idOf(labels, []) }, 0);
   }
+}
+
+/** A stall that an earlier process reported stands until the rollout gets further than it was then, which is not known. */
+function reported({ status, incidents }: Row): Incident[] {
+  const open = status.mute?.muted ? [] : incidents.filter(({ endedAt }) => endedAt === null);
+  return open.flatMap((incident) => {
+    const { kind, absentAt, progress } = incident;
+    if (kind !== 'stalled' || absentAt !== null || !status.newSet) return incident;
+    const length = Math.min(MOST_PODS_LOST, 1 + status.newSet.desired - progress);
+    const further = Array.from({ length }, (_, more) => ({
+      ...incident,
+      progress: progress + 1 + more,
+      longest: null,
+    }));
+    return [incident, ...further];
+  });
 }
 
 /** After a restart at the same address, `process` keeps the last report of the earlier process apart. */
@@ -104,10 +128,13 @@ function originOf(
 }
 
 function labelsOf(
-  { deployment: { uid, namespace, name, labels } }: Row,
-  { kind, about }: Incident,
+  { status }: Row,
+  { kind, revision, progress }: Incident,
   { labelKeys = [] }: MetricSettings,
 ): Pairs & { namespace: string; incident: string } {
+  const { uid, namespace, name, labels } = status.deployment;
+  // Another revision fails or stalls anew, and so does a rollout that has got further.
+  const about = (kind === 'stalled' ? [revision, progress] : kind === 'failing' ? [revision] : []).join();
   const own = { namespace, deployment: name, ...copiedLabels(labels, labelKeys), kind };
   return { ...own, incident: idOf(own, [uid, about]) };
 }

@@ -1,10 +1,11 @@
 // Series that accumulate over the exporter's life, rendered afresh for every scrape.
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Refresh } from '../refresh/monitor.js';
+import { OUTCOMES } from '../history/outcome.js';
+import { durationOf } from '../history/revision.js';
 import { FAILURE_REASONS } from '../kube/source.js';
-import type { RolloutEvent } from '../track/events.js';
-import { durationOf, OUTCOMES } from '../history/revisions.js';
 import type { Failure } from '../model/objects.js';
+import type { Refresh } from '../refresh/monitor.js';
+import type { RolloutEvent } from '../track/events.js';
 
 export interface OwnMetrics {
   registry: Registry;
@@ -96,11 +97,11 @@ export function createOwnMetrics(version: string): OwnMetrics {
       refreshes.inc();
       refreshDuration.observe(seconds);
       if (after.failure) failures.inc({ reason: after.failure.reason });
-      else followNamespaces(after.scope, new Set(rows.map(({ deployment }) => deployment.namespace)));
+      else followNamespaces(after.scope, new Set(rows.map(({ status }) => status.deployment.namespace)));
     },
     onEvent({ type, row, revision }) {
       if (type !== 'ended' || !revision?.outcome) return;
-      rollouts.inc({ namespace: row.deployment.namespace, outcome: revision.outcome });
+      rollouts.inc({ namespace: row.status.deployment.namespace, outcome: revision.outcome });
       const seconds = revision.outcome === 'completed' ? durationOf(revision) : null;
       if (seconds !== null) rolloutDuration.observe(seconds);
     },

@@ -1,7 +1,8 @@
 // The text of a snapshot's series. docs/performance.md has what prom-client would cost instead.
 import type { Snapshot } from '../refresh/snapshot.js';
-import { FAMILIES, type Emit, type Metric, type MetricSettings } from './families.js';
+import { FAMILIES } from './families.js';
 import { copiedLabels } from './label-names.js';
+import type { Emit, Metric, MetricSettings } from './metric.js';
 
 /** Text is turned into bytes this often, so that its pieces are collected while they are young and cheap. */
 const BATCH = 32_768;
@@ -10,7 +11,7 @@ const BATCH = 32_768;
 export function* renderFamilies(snapshot: Snapshot, settings: MetricSettings): Generator<Buffer[]> {
   const { labelKeys = [] } = settings;
   const rows = snapshot.rows.map((row) => {
-    const { namespace, name, labels } = row.deployment;
+    const { namespace, name, labels } = row.status.deployment;
     const copied = labelKeys.length > 0 ? pairs(copiedLabels(labels, labelKeys)) : '';
     return { row, names: pairs({ namespace, deployment: name }).slice(1), copied };
   });

@@ -34,6 +34,6 @@ export function isConsistent(family: Family): boolean {
   return isNewest && !isTorn(family) && !isPending(deployment) && sets.every(({ observed }) => observed);
 }
 
-function lacksNewestSet({ deployment, sets }: Pick<Family, 'deployment' | 'sets'>): boolean {
+function lacksNewestSet({ deployment, sets }: Family): boolean {
   return (sets[0]?.revision ?? 0) < (deployment.revision ?? 0);
 }

@@ -149,8 +149,6 @@ export interface Malformed {
 export interface Family {
   deployment: Deployment;
   sets: ReplicaSet[];
-  /** False for a dump that left its sets out, so that their absence says nothing. */
-  setsRead: boolean;
 }
 
 export interface Failure {
@@ -167,6 +165,8 @@ export interface Listing {
   malformed: Malformed[];
   /** The API server's `Date` header less `steadyNow()`. Null for a file, or if it sent none. */
   clockOffset: number | null;
+  /** For a dump: the newest time in it, or null if it has none. */
+  dumpedAt?: number | null;
   /** Why it cannot pass for the whole, although what it holds is worth showing. */
   doubt?: Failure;
 }

@@ -1,24 +1,28 @@
-// Holds the record of every Deployment, feeds each what is read, and gives the snapshot that every view reads.
+// Holds the row of every Deployment, feeds each what is read, and gives the snapshot that every view reads.
 import { isDeepStrictEqual } from 'node:util';
+import { serverClock } from '../kube/server-clock.js';
 import { asReadError, ReadError, type Source } from '../kube/source.js';
-import { steadyNow } from '../text/time.js';
-import type { RolloutEvent } from '../track/events.js';
-import type { Observation, Settings } from '../track/notes.js';
-import { clusterTime, type List } from '../track/reading.js';
-import type { Row } from '../track/row.js';
-import { isAtRest, step, type DeploymentRecord } from '../track/step.js';
+import type { ListTime } from '../model/list-time.js';
 import { narrow, type Narrowing } from '../model/narrow.js';
-import { describeScope } from '../model/scope.js';
-import { newestTimeIn } from '../history/times.js';
-import { lookAtPods, lookAtTemplates, tryPods, type Look } from './closer-look.js';
-import { settleOffset } from '../kube/server-clock.js';
+import type { Family } from '../model/objects.js';
+import { describeFailure, describeScope } from '../model/scope.js';
+import { steadyNow } from '../text/time.js';
+import { eventsBetween, type RolloutEvent } from '../track/events.js';
+import type { Row } from '../track/row.js';
+import { isAtRest, step, type Settings } from '../track/step.js';
+import { attempt, type Look } from './closer-look.js';
+import { lookAtPods } from './pod-look.js';
 import { assemble, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
+import { staleAnswerFilter } from './stale-answers.js';
+import { lookAtTemplates } from './template-look.js';
 
 export interface MonitorSettings extends Narrowing, Settings {
   source: Source;
   scopes: readonly string[];
   /** How long the last good data outlives failures. */
   maxAge: number;
+  /** How long a stale answer is dropped, and how often a quiet fleet tries its right to list Pods. */
+  sweepInterval: number;
   /** Each closer look reads all that is due, since there may be no next one. */
   readsAll?: boolean;
   /** The wall clock only stamps what is reported. Everything is measured on the steady one. */
@@ -47,38 +51,46 @@ export interface Monitor {
 
 interface Scope {
   status: ScopeStatus;
-  /** Its last good list, and the Deployments and orphans in that. */
-  list: List | null;
-  uids: string[];
+  timeOf: ReturnType<typeof serverClock>;
+  /** The Deployments, by UID, and the orphans of its last good list. */
+  rows: Map<string, Row>;
   orphans: Orphan[];
+  /** On the steady clock: the end of that list, and when Pods were last asked for. */
+  listedAt: number;
+  podsAskedAt: number;
   looking: boolean;
 }
 
-function unread(scope: string): Scope {
+function unread(scope: string, source: Source): Scope {
   const never = { lastSuccess: null, firstSuccess: null, readAt: null };
   const status = { scope, up: false, ...never, hasData: false, failure: null, malformed: [], pods: null };
-  return { status, list: null, uids: [], orphans: [], looking: false };
+  const times = { timeOf: serverClock(source.live), listedAt: 0, podsAskedAt: 0 };
+  return { status, ...times, rows: new Map(), orphans: [], looking: false };
 }
 
 export function createMonitor(settings: MonitorSettings): Monitor {
-  const { source, maxAge, readsAll = false, onEvent, onLookFailure } = settings;
+  const { source, maxAge, sweepInterval, readsAll = false, onEvent, onLookFailure } = settings;
   const { wall, steady } = settings.clocks ?? { wall: () => Date.now(), steady: steadyNow };
-  /** By UID. */
-  const records = new Map<string, DeploymentRecord>();
-  const scopes = new Map(settings.scopes.map((name) => [name, unread(name)]));
-  const scopeNamed = (name: string): Scope => scopes.get(name) ?? unread(name);
-  const recordsOf = ({ uids }: Scope): DeploymentRecord[] =>
-    uids.map((uid) => records.get(uid)).filter((record) => record !== undefined);
-  const rowsOf = (scope: Scope): Row[] =>
-    scope.status.hasData ? recordsOf(scope).map(({ row }) => row) : [];
-  let offset: number | null = null;
+  const scopes = new Map(settings.scopes.map((name) => [name, unread(name, source)]));
+  const scopeNamed = (name: string): Scope => scopes.get(name) ?? unread(name, source);
+  const rowsOf = ({ status, rows }: Scope): Row[] => (status.hasData ? [...rows.values()] : []);
+  const unlessStale = staleAnswerFilter(sweepInterval);
   let snapshot: Snapshot | null = null;
 
-  function observe(uid: string, observation: Observation): void {
-    const { record, events } = step(records.get(uid), observation, settings);
-    records.set(uid, record);
+  function announce(before: Row | undefined, row: Row): Row {
     snapshot = null;
-    for (const event of events) onEvent?.(event);
+    for (const event of eventsBetween(before, row)) onEvent?.(event);
+    return row;
+  }
+
+  function nextRow(before: Row | undefined, listed: Family, list: ListTime): Row {
+    if (!before) return announce(before, step(before, listed, list, settings));
+    const { deployment, sets } = before.status;
+    // Most Deployments are as they were, and a step would only take time. No time passes in a dump.
+    if ((list.isDump || isAtRest(before)) && isDeepStrictEqual({ deployment, sets }, listed)) return before;
+    if (list.isDump) return announce(before, step(undefined, listed, list, settings));
+    const family = unlessStale(before.status, listed, steady());
+    return family ? announce(before, step(before, family, list, settings)) : before;
   }
 
   function setStatus(scope: Scope, change: Partial<ScopeStatus>): void {
@@ -90,29 +102,20 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     const from = steady();
     const listing = narrow(await source.read(scope.status.scope, signal), settings);
     const { families, malformed, doubt: failure = null } = listing;
-    offset = settleOffset(offset, listing.clockOffset);
-    const previous = scope.list && { ...scope.list, previous: null };
-    const list = { from, to: steady(), wall: wall(), offset, isDump: !source.live, previous };
-
-    const uids = families.map(({ deployment }) => deployment.uid);
-    const listed = new Set(uids);
-    for (const uid of scope.uids) if (!listed.has(uid)) records.delete(uid);
-    Object.assign(scope, {
-      list,
-      uids,
-      orphans: listing.orphans.map((set) => orphanOf(set, settings.mutedNamespaces)),
-    });
-    for (const family of families) {
-      const record = records.get(family.deployment.uid);
-      // Most Deployments are as they were, and a step would only take time.
-      if (record && isAtRest(record) && isDeepStrictEqual(record.notes.family, family)) continue;
-      observe(family.deployment.uid, { type: 'list', family, list });
-    }
+    scope.listedAt = steady();
+    const list = scope.timeOf(listing, { from, to: scope.listedAt, wall: wall() });
+    scope.rows = new Map(
+      families.map((family) => {
+        const { uid } = family.deployment;
+        return [uid, nextRow(scope.rows.get(uid), family, list)];
+      }),
+    );
+    scope.orphans = listing.orphans.map((set) => orphanOf(set, settings.mutedNamespaces));
     setStatus(scope, {
       up: !failure,
       lastSuccess: list.wall,
       firstSuccess: scope.status.firstSuccess ?? list.wall,
-      readAt: source.live ? clusterTime(list, list.to) : newestTimeIn(families),
+      readAt: list.to,
       hasData: true,
       failure,
       malformed,
@@ -120,13 +123,17 @@ export function createMonitor(settings: MonitorSettings): Monitor {
   }
 
   async function readPods(scope: Scope, look: Look): Promise<void> {
-    const { pods: before, readAt, scope: name } = scope.status;
-    const lists = await lookAtPods(look, recordsOf(scope), readAt ?? 0);
+    const { pods: before, scope: name } = scope.status;
+    const lists = await lookAtPods(look, rowsOf(scope));
     // A quiet fleet needs no Pods, but a missing right should be known before the night that it matters.
-    const mustAsk = lists === 0 && !readsAll && before?.failure !== null;
-    const failure = mustAsk
-      ? await tryPods(look, name)
-      : (rowsOf(scope).find((row) => row.podsUnread)?.podsUnread?.message ?? null);
+    const isKnown = before?.failure === null && steady() - scope.podsAskedAt < sweepInterval;
+    if (lists === 0 && isKnown) return;
+    scope.podsAskedAt = steady();
+    const failed =
+      lists === 0 && !readsAll
+        ? await attempt(look, () => source.tryPods(name, look.signal))
+        : rowsOf(scope).find(({ diagnosis }) => diagnosis.failure)?.diagnosis.failure;
+    const failure = failed ? describeFailure(failed) : null;
     if (failure !== before?.failure) setStatus(scope, { pods: { failure } });
   }
 
@@ -151,14 +158,17 @@ export function createMonitor(settings: MonitorSettings): Monitor {
         scopes: scopes.size,
         readsAll,
         signal,
-        // The Deployment may have gone while the look was under way.
-        observe: ({ deployment: { uid } }, observation) => records.has(uid) && observe(uid, observation),
+        update({ status: { deployment } }, change) {
+          // The Deployment may have gone while the look was under way.
+          const latest = scope.rows.get(deployment.uid);
+          if (latest) scope.rows.set(deployment.uid, announce(latest, change(latest)));
+        },
         onFailure: (failure) => onLookFailure?.(failure),
       };
       scope.looking = true;
       try {
         if (settings.pods) await readPods(scope, look);
-        await lookAtTemplates(look, recordsOf(scope), scope.status.readAt ?? 0);
+        await lookAtTemplates(look, rowsOf(scope), scope.status.readAt ?? 0);
       } catch (error) {
         signal.throwIfAborted();
         look.onFailure(asReadError(error, 'The closer look'));
@@ -169,8 +179,8 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     snapshot() {
       const all = [...scopes.values()];
       for (const scope of all) {
-        const { status, list } = scope;
-        if (!status.up && status.hasData && steady() - (list?.to ?? 0) > maxAge)
+        const { status, listedAt } = scope;
+        if (!status.up && status.hasData && steady() - listedAt > maxAge)
           setStatus(scope, { hasData: false, malformed: [] });
       }
       return (snapshot ??= assemble(

@@ -1,9 +1,11 @@
 // What every view reads: the rows of all scopes, and how well each scope is being read.
-import { isRecent, placeOf, type Revision } from '../history/revisions.js';
-import type { Row } from '../track/row.js';
-import { TAGS, type Tag } from '../track/tags.js';
+import { isRecovering } from '../history/incidents.js';
+import { isRecent, sortTime, type Revision } from '../history/revision.js';
+import { isQuiet } from '../history/state.js';
 import type { Failure, Labels, ListedSet, Malformed } from '../model/objects.js';
 import { WHOLE_CLUSTER } from '../model/scope.js';
+import type { Row } from '../track/row.js';
+import { TAGS, type Tag } from '../track/tags.js';
 
 export interface Orphan {
   namespace: string;
@@ -62,8 +64,9 @@ export function orphanOf(
 export function assemble(scopes: ScopeStatus[], parts: Census[]): Snapshot {
   const times = scopes.flatMap(({ readAt }) => readAt ?? []);
   const [findings, quiet]: [Row[], Row[]] = [[], []];
-  for (const { rows } of parts) for (const row of rows) (row.quiet ? quiet : findings).push(row);
-  const inOrder = (rows: Row[]): Row[] => rows.sort((a, b) => byName(a.deployment, b.deployment));
+  for (const { rows } of parts) for (const row of rows) (isQuiet(row) ? quiet : findings).push(row);
+  const inOrder = (rows: Row[]): Row[] =>
+    rows.sort((a, b) => byName(a.status.deployment, b.status.deployment));
   return {
     scopes,
     now: times.length > 0 ? Math.max(...times) : null,
@@ -73,8 +76,8 @@ export function assemble(scopes: ScopeStatus[], parts: Census[]): Snapshot {
 }
 
 /** A finding, or a quiet row whose alert is still held open. */
-export function isWorthTelling({ quiet, recovering }: Row): boolean {
-  return !quiet || recovering;
+export function isWorthTelling(row: Row): boolean {
+  return !isQuiet(row) || isRecovering(row);
 }
 
 export function isComplete({ scopes }: Snapshot): boolean {
@@ -107,7 +110,7 @@ export function recentRollouts(
 ): RecentRollout[] {
   return rows
     .flatMap((row) => row.revisions.filter(keeps).map((rollout) => ({ row, rollout })))
-    .sort((a, b) => (placeOf(b.rollout) ?? now ?? 0) - (placeOf(a.rollout) ?? now ?? 0));
+    .sort((a, b) => (sortTime(b.rollout) ?? now ?? 0) - (sortTime(a.rollout) ?? now ?? 0));
 }
 
 function byName(a: { namespace: string; name: string }, b: { namespace: string; name: string }): number {

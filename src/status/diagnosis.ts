@@ -1,111 +1,115 @@
 // What a Deployment's Pods last showed, and whether they should be read again.
-import { diagnose, type Crashes } from './cause.js';
-import { LONG_RUN, mayHaveCrashedLately } from './crashes.js';
-import type { Facts } from './status.js';
 import type { Failure, ReplicaSet } from '../model/objects.js';
-import type { Cause, Diagnosis, Pod } from '../model/pod.js';
-import { describeFailure } from '../model/scope.js';
-import type { List, Reading } from '../track/reading.js';
-import type { Row } from '../track/row.js';
+import type { Pod } from '../model/pod.js';
+import { diagnose, type Cause, type PodFindings } from './cause.js';
+import { LONG_RUN, mayHaveCrashedLately } from './crashes.js';
+import { templateChanged, wantsPods, type Status } from './status.js';
 
-/** Of the current template's Pods. Times are on the API server's clock. */
-export interface PodNotes {
-  setName: string;
-  /** Null until they have been read. It stands for as long as they cannot be read again. */
-  found: (Diagnosis & { at: number | null; crashes: Crashes; earlierCause: Cause | null }) | null;
-  /** Why the last attempt failed. */
+/** Of the current template's Pods. It stands for as long as they cannot be read again. */
+export interface Diagnosis extends PodFindings {
+  /** False without --pods. */
+  readsPods: boolean;
+  /** Why the pods of an earlier revision do not serve, if it still wants some and has none. */
+  earlierCause: Cause | null;
+  /** The Pods may show something that they have not yet been read for. */
+  due: boolean;
+  /** When they were last read, and when that was last tried. A read takes the time of the list before it. */
+  readAt: number | null;
+  triedAt: number | null;
+  /** Why the last try failed. */
   failure: Failure | null;
 }
 
-export type PodFindings = Pick<
-  Row,
-  'cause' | 'causeUnknown' | 'failing' | 'failingSince' | 'clues' | 'earlierCause' | 'podsUnread'
->;
-
-/** Whether the Pods may show something that they have not yet been read for. It lasts until they are. */
-export function arePodsDue(
-  earlier: boolean,
-  { facts, before }: Reading,
-  list: List,
-  everyPod = false,
-): boolean {
-  const { newSet, settled } = facts;
-  if (!newSet || !wantsPods(facts)) return false;
-  const now = list.to + (list.offset ?? 0);
-  if (!settled || list.isDump) return true;
-  const isRewritten = before?.newSet?.statusWrittenAt !== newSet.statusWrittenAt;
-  if (everyPod) return earlier || isRewritten || !before.settled;
-  // Without a readiness probe a crashing pod is Ready whenever it runs. Each crash rewrites its set's status.
-  if (earlier) return now - (newSet.statusWrittenAt ?? now) < LONG_RUN;
-  return isRewritten && mayHaveCrashedLately(newSet, now);
+export interface PodSettings {
+  pods?: boolean;
+  /** Pods are read even where the counts give no reason to, since a gate must not pass what it has not seen. */
+  everyPod?: boolean;
 }
 
-function wantsPods({ deployment, newSet }: Facts): boolean {
-  return !!newSet?.desired && deployment.desired > 0 && !deployment.deleting;
+export type PodRead = { ok: true; pods: readonly Pod[] } | { ok: false; failure: Failure };
+
+const NOTHING_FOUND = { cause: null, earlierCause: null, failing: false, failingSince: null };
+const NEVER_READ = { crashes: {}, due: false, readAt: null, triedAt: null, failure: null };
+const PODS_OFF: Diagnosis = { ...NOTHING_FOUND, ...NEVER_READ, readsPods: false };
+const UNREAD: Diagnosis = { ...PODS_OFF, readsPods: true };
+
+/** What still holds of a diagnosis at a new list. */
+export function followDiagnosis(
+  before: { status: Status; diagnosis: Diagnosis } | undefined,
+  status: Status,
+  { pods, everyPod = false }: PodSettings,
+): Diagnosis {
+  if (!pods) return PODS_OFF;
+  if (!wantsPods(status)) return UNREAD;
+  const isSameTemplate = before && !templateChanged(before.status, status);
+  const earlier = isSameTemplate ? before.diagnosis : UNREAD;
+  if (status.torn && earlier.due) return earlier;
+  if (!areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod)) return UNREAD;
+  // Only a pod that crashes can be available and failing at once.
+  const mayStillFail = earlier.failing && Object.keys(earlier.crashes).length > 0;
+  return { ...earlier, ...(status.settled && !mayStillFail && NOTHING_FOUND), due: true };
+}
+
+function areDue(wereDue: boolean, was: Status | undefined, status: Status, everyPod: boolean): boolean {
+  const { newSet, settled, list } = status;
+  if (!newSet?.desired) return false;
+  if (!settled || list.isDump) return true;
+  const isRewritten = was?.newSet?.statusWrittenAt !== newSet.statusWrittenAt;
+  if (everyPod) return wereDue || isRewritten || !was.settled;
+  // Without a readiness probe a crashing pod is Ready whenever it runs. Each crash rewrites its set's status.
+  if (wereDue) return list.to - (newSet.statusWrittenAt ?? list.to) < LONG_RUN;
+  return isRewritten && mayHaveCrashedLately(newSet, list.to);
 }
 
 /** The sets whose Pods to read: the current one, and an earlier one if that has lost all its pods too. */
-export function setsToRead({ newSet, oldSets }: Facts): ReplicaSet[] {
+export function setsToRead({ newSet, oldSets }: Status): ReplicaSet[] {
   return newSet ? [newSet, ...oldSets.filter((set) => set.desired > 0 && set.ready === 0).slice(0, 1)] : [];
 }
 
-/** `pods` is the reason, if they could not be read. */
-export function notesOfPods(
-  earlier: PodNotes | null,
-  row: Row,
-  pods: readonly Pod[] | Failure,
-  now: number | null,
-): PodNotes {
-  const [set, earlierSet] = setsToRead(row);
-  const { found: last = null } = earlier ?? {};
-  const setName = set?.name ?? '';
-  if ('remedy' in pods) return { setName, found: last, failure: pods };
-  const of = (owner?: ReplicaSet): Pod[] => pods.filter(({ setUid }) => setUid === owner?.podKeys?.uid);
-  const isRecent = (now ?? Infinity) - (last?.at ?? 0) < LONG_RUN;
-  const found = diagnose(of(set), now, isRecent ? last?.crashes : {});
-  // Pods forget their earlier restarts, so the time that they prove moves on. The row keeps the first.
-  const failingSince = found.failingSince && Math.min(found.failingSince, row.failingSince ?? Infinity);
-  const earlierCause = diagnose(of(earlierSet), now).cause;
-  return { setName, found: { ...found, failingSince, earlierCause, at: now }, failure: null };
-}
+/** `asked` is the new set as it was when its Pods were asked for. Another list may have come since. */
+export function withPods(
+  earlier: Diagnosis,
+  status: Status,
+  asked: ReplicaSet | null,
+  read: PodRead,
+): Diagnosis {
+  const [set, earlierSet] = setsToRead(status);
+  const now = status.list.to;
+  if (!asked || asked.name !== set?.name || !earlier.due) return earlier;
+  if (!read.ok) return { ...earlier, triedAt: now, failure: read.failure };
 
-/** What still holds of them at a new list. */
-export function keptPodNotes(notes: PodNotes | null, facts: Facts, podsDue: boolean): PodNotes | null {
-  if (!notes || !podsDue || notes.setName !== facts.newSet?.name) return null;
-  // Only a pod that crashes can be available and failing at once.
-  const crashes = Object.keys(notes.found?.crashes ?? {}).length > 0;
-  return facts.settled && !crashes ? { ...notes, found: null } : notes;
-}
-
-export function podFindingsOf(facts: Facts, notes: PodNotes | null, readsPods: boolean): PodFindings {
-  const { found = null, failure = null } = notes ?? {};
+  const of = (owner?: ReplicaSet): Pod[] => read.pods.filter(({ setUid }) => setUid === owner?.podKeys?.uid);
+  const found = diagnose(of(set), now, now - (earlier.readAt ?? 0) < LONG_RUN ? earlier.crashes : {});
+  const tried = { ...UNREAD, crashes: found.crashes, readAt: now, triedAt: now };
   // Pods are read after the counts, and a quiet row must not be given a cause by a moment's difference.
-  const diagnosis = found?.failing === true || !facts.settled ? found : null;
-  const {
-    cause = null,
-    failing = false,
-    failingSince = null,
-    clues = null,
-    earlierCause = null,
-  } = diagnosis ?? {};
-  const causeUnknown = hasUnreadyPods(facts) && !cause ? whyUnknown(facts, notes, readsPods) : null;
-  const podsUnread = failure && {
-    reason: failure.reason,
-    message: describeFailure(failure),
-    lastReadAt: diagnosis?.at ?? null,
-  };
-  return { cause, causeUnknown, failing, failingSince, clues, earlierCause, podsUnread };
+  if (status.settled && !found.failing) {
+    const changed = asked.available !== set.available || asked.statusWrittenAt !== set.statusWrittenAt;
+    return { ...tried, due: changed };
+  }
+  // Pods forget their earlier restarts, so the time that they prove moves on. The first is kept.
+  const failingSince = found.failingSince && Math.min(found.failingSince, earlier.failingSince ?? Infinity);
+  return { ...tried, ...found, failingSince, earlierCause: diagnose(of(earlierSet), now).cause, due: true };
 }
 
-function hasUnreadyPods({ deployment, setsRead, newSet, counts }: Facts): boolean {
-  const pods = setsRead ? newSet : counts;
-  return !deployment.deleting && deployment.desired > 0 && pods !== null && pods.ready < pods.current;
+/** Its Pods are to be read, and since the last list that has not been tried. */
+export function awaitsPods({ status, diagnosis }: { status: Status; diagnosis: Diagnosis }): boolean {
+  return diagnosis.due && diagnosis.triedAt !== status.list.to;
 }
 
-function whyUnknown(facts: Facts, notes: PodNotes | null, readsPods: boolean): Row['causeUnknown'] {
-  if (!readsPods) return { reason: 'off', message: 'Pods are not read without --pods' };
-  if (!facts.setsRead) return { reason: 'failed', message: 'its ReplicaSets are not in the dump' };
-  if (notes?.failure) return { reason: 'failed', message: describeFailure(notes.failure) };
-  const message = 'its Pods have not been read yet; each refresh reads a limited number, worst first';
-  return notes?.found ? null : { reason: 'waiting', message };
+export type WhyNoCause = 'pods_off' | 'no_sets' | 'read_failed' | 'not_read_yet';
+
+/** Null unless some pods are unready and nothing says why. */
+export function whyNoCause(found: { status: Status; diagnosis: Diagnosis }): WhyNoCause | null {
+  const { status, diagnosis } = found;
+  const pods = status.setsRead ? status.newSet : status.counts;
+  if (diagnosis.cause || !wantsPods(status) || !pods || pods.ready >= pods.current) return null;
+  if (!diagnosis.readsPods) return 'pods_off';
+  if (!status.setsRead) return 'no_sets';
+  if (diagnosis.failure) return 'read_failed';
+  return diagnosis.readAt === status.list.to ? null : 'not_read_yet';
+}
+
+/** While the Pods cannot be read: the time of the read whose findings still stand. */
+export function lastReadAt({ failure, cause, readAt }: Diagnosis): number | null {
+  return failure && cause ? readAt : null;
 }

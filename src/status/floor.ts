@@ -3,14 +3,9 @@ import type { Strategy } from '../model/objects.js';
 /** The fewest available pods that a rolling update allows. Mirrors the controller's `MaxUnavailable`. */
 export function floorOf(strategy: Strategy, desired: number): number | null {
   if (strategy.type === 'Recreate') return null;
-  const surge = surgeOf(strategy, desired);
+  const surge = Math.ceil(resolve(strategy.maxSurge, desired));
   const unavailable = Math.floor(resolve(strategy.maxUnavailable, desired));
   return desired - Math.min(desired, surge === 0 && unavailable === 0 ? 1 : unavailable);
-}
-
-/** How many pods a rolling update may add beyond desired. Mirrors the controller's `MaxSurge`. */
-export function surgeOf({ maxSurge }: { maxSurge: string }, desired: number): number {
-  return Math.ceil(resolve(maxSurge, desired));
 }
 
 function resolve(amount: string, desired: number): number {

@@ -1,68 +1,45 @@
-// The few words that follow a cause. A kubelet's message can quote a command, an expanded variable or a signed
-// URL, so none is passed on: it is only matched against phrases that are known.
-import { clip, plural } from '../text/printable.js';
-import type { PodContainer } from '../model/pod.js';
+// Reads the kubelet's and the scheduler's messages into fields. A kubelet's message can quote a command, an expanded
+// variable or a signed URL, so none is passed on: it is only matched against phrases that are known.
 import type { Reference } from '../model/template.js';
+import { clip } from '../text/printable.js';
 
-export const NO_SUCH_IMAGE = 'the registry has no such image';
+const LONGEST_READ = 4000;
 
-/** The first that matches a waiting container's reason and message gives the detail. */
-const PHRASES: readonly (readonly [RegExp, string])[] = [
-  [/^InvalidImageName/, 'the image name is not valid'],
-  [/^ErrImageNeverPull/, 'the image is not on the node, and its pull policy is Never'],
-  [
-    /runAsNonRoot and image has non-numeric user/,
-    "runAsNonRoot is set, and the image's user is not a number",
-  ],
-  [
-    /runAsNonRoot and image will run as root|breaks non-root policy/,
-    'runAsNonRoot is set, and it would run as root',
-  ],
-  [/no command specified/, 'neither the image nor the template gives a command'],
-  [/no match for platform|no matching manifest/, "the image is not built for the node's platform"],
-  [/toomanyrequests|Too Many Requests|QPS exceeded/, 'pulls are being rate-limited'],
-  [/unauthorized|forbidden|access denied|authorization failed|no basic auth/i, 'the registry refuses access'],
-  [/x509: /, "the registry's certificate is not trusted"],
-  [/no such host|connection refused|i\/o timeout|is unreachable/, 'the registry cannot be reached'],
-  [/no space left on device/, "the node's disk is full"],
-  [/Pull.*(: not found|manifest unknown|code = NotFound)/, NO_SUCH_IMAGE],
-];
+/** The first that matches a waiting container's reason and message counts. */
+const PHRASES = {
+  invalid_image_name: /^InvalidImageName/,
+  never_pulled: /^ErrImageNeverPull/,
+  user_not_numeric: /runAsNonRoot and image has non-numeric user/,
+  runs_as_root: /runAsNonRoot and image will run as root|breaks non-root policy/,
+  no_command: /no command specified/,
+  wrong_platform: /no match for platform|no matching manifest/,
+  registry_throttles: /toomanyrequests|Too Many Requests|QPS exceeded/,
+  registry_refuses: /unauthorized|forbidden|access denied|authorization failed|no basic auth/i,
+  registry_untrusted: /x509: /,
+  registry_unreachable: /no such host|connection refused|i\/o timeout|is unreachable/,
+  disk_full: /no space left on device/,
+  no_such_image: /Pull.*(: not found|manifest unknown|code = NotFound)/,
+};
+export type Phrase = keyof typeof PHRASES;
 
-export function missingIn(message: string): Reference | null {
-  const said = clip(message, 4000);
+export function phraseIn({ reason, message }: { reason: string; message: string }): Phrase | undefined {
+  const said = `${reason} ${clip(message, LONGEST_READ)}`;
+  return (Object.keys(PHRASES) as Phrase[]).find((phrase) => PHRASES[phrase].test(said));
+}
+
+export function missingIn(message: string): Reference | undefined {
+  const said = clip(message, LONGEST_READ);
   const [, key, kind, holder] =
     /couldn't find key ([\w.-]+) in (Secret|ConfigMap) [\w-]+\/([\w.-]+)/.exec(said) ?? [];
   if (key && kind && holder) return { object: `${kind} ${holder}`, key };
   const [, lowercase, name] = /\b(secret|configmap) "([\w.-]+)" not found/.exec(said) ?? [];
-  return name ? { object: `${lowercase === 'secret' ? 'Secret' : 'ConfigMap'} ${name}`, key: null } : null;
-}
-
-export function describeMissing({ object, key }: Reference): string {
-  return key === null ? `${object} does not exist` : `${object} has no key ${key}`;
-}
-
-export function waitingDetail({ reason, message }: { reason: string; message: string }): string {
-  const missing = missingIn(message);
-  if (missing) return describeMissing(missing);
-  const said = `${reason} ${clip(message, 4000)}`;
-  for (const [pattern, detail] of PHRASES) {
-    const match = pattern.exec(said);
-    if (match) return match[0].replace(pattern, detail);
-  }
-  return `the kubelet reports ${reason}`;
-}
-
-export function crashDetail({ ended, previous, restarts, memoryLimit }: PodContainer): string {
-  const run = ended ?? previous;
-  const count = plural(restarts, 'restart');
-  const limit = memoryLimit ? `${memoryLimit.ofPod ? 'pod ' : ''}limit ${memoryLimit.amount}` : 'no limit';
-  if (run?.reason === 'OOMKilled') return `${limit}, ${count}`;
-  if (run?.reason === 'StartError' || run?.reason === 'ContainerCannotRun')
-    return `its command cannot be started, ${count}`;
-  return run && run.exitCode !== null ? `exit code ${run.exitCode}, ${count}` : count;
+  if (!name) return undefined;
+  return { object: `${lowercase === 'secret' ? 'Secret' : 'ConfigMap'} ${name}`, key: null };
 }
 
 /** The scheduler's first sentence counts the nodes by what is wrong with them. The rest is about preemption. */
-export function schedulerDetail(message: string): string {
-  return clip(message.split(/\.(?:\s|$)/, 1)[0] ?? '', 240) || 'the scheduler gives no reason';
+export function schedulerVerdict(message: string): { quote: string; dependsOnLabels: boolean } {
+  const [sentence = ''] = clip(message, LONGEST_READ).split(/\.(?:\s|$)/, 1);
+  const dependsOnLabels = /pod (?:anti-)?affinity|pods anti-affinity|topology spread/.test(sentence);
+  return { quote: clip(sentence, 240), dependsOnLabels };
 }

@@ -1,8 +1,9 @@
-// What one look at a Deployment shows, with no clock and no memory.
-import { floorOf } from './floor.js';
+// What one list shows of a Deployment, with no memory.
+import { isConsistent, isTorn, lacksSets, newSetOf } from '../model/consistency.js';
+import type { ListTime } from '../model/list-time.js';
+import { muteOf, type Mute } from '../model/mute.js';
 import {
   conditionOf,
-  hasTemplateOf,
   isLive,
   isPending,
   total,
@@ -12,8 +13,16 @@ import {
   type Family,
   type ReplicaSet,
 } from '../model/objects.js';
+import { floorOf } from './floor.js';
 
-export interface Facts extends Family {
+export interface Status extends Family {
+  list: ListTime;
+  /** False if its sets were left out of the list, so that their absence says nothing. */
+  setsRead: boolean;
+  /** Its sets do not add up to its counts. */
+  torn: boolean;
+  /** Only such a list decides how a rollout ended. */
+  consistent: boolean;
   newSet: ReplicaSet | null;
   /** The others that have or want pods, newest first; or else the one before the new set. */
   oldSets: ReplicaSet[];
@@ -25,11 +34,11 @@ export interface Facts extends Family {
   floor: number | null;
   pending: boolean;
   /** These two go by available pods, as the controller does. */
-  down: boolean;
-  belowFloor: boolean;
+  noneAvailable: boolean;
+  tooFewAvailable: boolean;
   /** These two go by Ready pods, which take traffic while they still wait out `minReadySeconds`. */
-  servesNothing: boolean;
-  servesTooFew: boolean;
+  noneReady: boolean;
+  tooFewReady: boolean;
   /** Every pod is of the current template, and there are as many as desired. */
   replaced: boolean;
   /** All of those are available too, and the controller has nothing left to do. */
@@ -42,44 +51,33 @@ export interface Facts extends Family {
   timedOut: boolean;
   /** The sets or the condition show a template change under way. */
   inFlight: boolean;
+  /** Every pod of the current template is available, or the controller says that every pod was. */
+  finished: boolean;
+  mute: Mute | null;
 }
 
 export const TIMED_OUT = 'ProgressDeadlineExceeded';
 export const FINISHED = 'NewReplicaSetAvailable';
 export const SET_REFUSED = 'ReplicaSetCreateError';
-export const IN_FLIGHT = [
-  'NewReplicaSetCreated',
-  'FoundNewReplicaSet',
-  'ReplicaSetUpdated',
-  TIMED_OUT,
-  SET_REFUSED,
-];
+const IN_FLIGHT = ['NewReplicaSetCreated', 'FoundNewReplicaSet', 'ReplicaSetUpdated', TIMED_OUT, SET_REFUSED];
 
-export function factsOf({ deployment, sets, setsRead }: Family): Facts {
-  const { desired } = deployment;
-  const { newSet, oldSets, reused } = rolesOf(deployment, sets);
+export function readStatus(family: Family, list: ListTime, mutedNamespaces?: RegExp): Status {
+  const { deployment, sets } = family;
+  const { desired, deleting } = deployment;
+  const setsRead = !lacksSets(family);
+  const newSet = newSetOf(family);
+  const others = sets.filter((set) => set !== newSet);
+  const live = others.filter(isLive);
+  const overtaken = (others[0]?.revision ?? 0) > (newSet?.revision ?? 0);
   const pending = isPending(deployment);
   // An unobserved generation's status describes an earlier spec, and stays frozen even through an outage.
-  const counts =
-    deployment.counts && pending && setsRead
-      ? {
-          current: total(sets, 'current'),
-          updated: newSet?.current ?? 0,
-          ready: total(sets, 'ready'),
-          available: total(sets, 'available'),
-        }
-      : deployment.counts;
+  const counts = deployment.counts && pending && setsRead ? countsOf(sets, newSet) : deployment.counts;
   const floor = floorOf(deployment.strategy, desired);
-  const block = blockingCondition(deployment);
-  const blockedBy = block
-    ? (block.message ?? block.reason ?? block.type)
-    : // On a paused Deployment the failure shows only on the set.
-      (sets.find((set) => set.failure !== null)?.failure ?? null);
+  const blockedBy = blockerOf(family);
 
   const condition = conditionOf(deployment, 'Progressing') ?? null;
   const named = setNamedBy(condition);
-  const aboutAnother = sets.some((set) => set !== newSet && set.name === named);
-  const progressing = pending || aboutAnother ? null : condition;
+  const progressing = pending || others.some(({ name }) => name === named) ? null : condition;
   const timedOut = progressing?.status === 'False' && progressing.reason === TIMED_OUT;
 
   const replaced = counts !== null && counts.current <= desired && counts.updated >= desired;
@@ -88,65 +86,63 @@ export function factsOf({ deployment, sets, setsRead }: Family): Facts {
   const isLater = (set: ReplicaSet): boolean =>
     !pending && (set.revision ?? 0) > (deployment.revision ?? Infinity);
   const changing = setsRead
-    ? newSet === null || oldSets.some((set) => isLive(set) && !isLater(set))
+    ? newSet === null || !live.every(isLater)
     : counts !== null && counts.updated < counts.current;
+  const isUnderWay = timedOut || (!settled && (changing || IN_FLIGHT.includes(condition?.reason ?? '')));
+  const inFlight = isUnderWay && desired > 0 && counts !== null && !deleting;
   return {
     deployment,
     sets,
+    list,
     setsRead,
+    torn: isTorn(family),
+    consistent: isConsistent(family),
     newSet,
-    oldSets,
-    reused,
+    oldSets: live.length > 0 ? live : others.slice(0, 1),
+    reused: newSet !== null && (newSet.earlierRevisions.length > 0 || overtaken),
     revision: deployment.revision ?? newSet?.revision ?? null,
     counts,
     floor,
     pending,
     // The Available condition is True with nothing available whenever the floor is 0.
-    down: desired > 0 && counts?.available === 0,
-    belowFloor: counts !== null && floor !== null && counts.available < floor,
-    servesNothing: desired > 0 && counts?.ready === 0 && !deployment.deleting,
-    servesTooFew: counts !== null && counts.ready < (floor ?? 0) && !deployment.deleting,
+    noneAvailable: desired > 0 && counts?.available === 0,
+    tooFewAvailable: counts !== null && floor !== null && counts.available < floor,
+    noneReady: desired > 0 && counts?.ready === 0 && !deleting,
+    tooFewReady: counts !== null && counts.ready < (floor ?? 0) && !deleting,
     replaced,
     settled,
     blockedBy,
     progressing,
     timedOut,
-    inFlight:
-      desired > 0 &&
-      counts !== null &&
-      !deployment.deleting &&
-      (timedOut || (!settled && (changing || IN_FLIGHT.includes(condition?.reason ?? '')))),
+    inFlight,
+    // While it is paused, the controller leaves a timeout standing even when no pods are wanted any more.
+    finished: settled ? desired === 0 || !timedOut : !inFlight && progressing?.reason === FINISHED,
+    mute: muteOf(deployment, mutedNamespaces, list.isDump ? list.wall : list.to),
   };
 }
 
-/** Mirrors the controller's `FindNewReplicaSet`, which goes by template. */
-function rolesOf(deployment: Deployment, sets: ReplicaSet[]): Pick<Facts, 'newSet' | 'oldSets' | 'reused'> {
-  // An admission webhook can edit a set's template, so that none matches although the controller counts its pods.
-  const reportsUpdated = !isPending(deployment) && (deployment.counts?.updated ?? 0) > 0;
-  const newSet =
-    sets.find((set) => hasTemplateOf(deployment, set)) ?? (reportsUpdated ? sets[0] : null) ?? null;
-  const others = sets.filter((set) => set !== newSet);
-  const live = others.filter(isLive);
-  const overtaken = (others[0]?.revision ?? 0) > (newSet?.revision ?? 0);
+function countsOf(sets: ReplicaSet[], newSet: ReplicaSet | null): Counts {
   return {
-    newSet,
-    oldSets: live.length > 0 ? live : others.slice(0, 1),
-    reused: newSet !== null && (newSet.earlierRevisions.length > 0 || overtaken),
+    current: total(sets, 'current'),
+    updated: newSet?.current ?? 0,
+    ready: total(sets, 'ready'),
+    available: total(sets, 'available'),
   };
 }
 
-/**
- * Whether the rollout of the current template is over: every pod is available, or the controller says that every
- * pod was. A caller that knows the Progressing condition to be out of date passes null for it.
- */
-export function hasFinished(facts: Facts, condition = facts.progressing): boolean {
-  // While it is paused, the controller leaves a timeout standing even when no pods are wanted any more.
-  if (facts.settled) return facts.deployment.desired === 0 || !(facts.timedOut && condition);
-  return !facts.inFlight && condition?.reason === FINISHED;
+function blockerOf({ deployment, sets }: Family): string | null {
+  const condition = blockingCondition(deployment);
+  if (condition) return condition.message ?? condition.reason ?? condition.type;
+  // On a paused Deployment the failure shows only on the set.
+  return sets.find((set) => set.failure !== null)?.failure ?? null;
+}
+
+export function wantsPods({ deployment }: Status): boolean {
+  return deployment.desired > 0 && !deployment.deleting;
 }
 
 /** A fingerprint also changes with the wire format or the API server's version. A generation does not. */
-export function templateChanged(before: Deployment, deployment: Deployment): boolean {
+export function templateChanged({ deployment: before }: Status, { deployment }: Status): boolean {
   return (
     before.generation !== deployment.generation &&
     before.template.fingerprint !== deployment.template.fingerprint

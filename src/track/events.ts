@@ -1,5 +1,5 @@
-// What has happened between two records of a Deployment. The log and the counters both go by this.
-import { withoutFlight, type Revision } from '../history/revisions.js';
+// What has happened between two rows of a Deployment. The log and the counters both go by this.
+import type { Revision } from '../history/revision.js';
 import type { Row } from './row.js';
 
 export interface RolloutEvent {
@@ -8,40 +8,27 @@ export interface RolloutEvent {
   revision: Revision | undefined;
 }
 
-interface Known {
-  /** Oldest first. */
-  revisions: readonly Revision[];
-  row: Row;
-}
-
 /** A process's first list gives the trouble that it finds, and nothing of the past. */
-export function eventsBetween(before: Known | undefined, now: Known, isFirstList: boolean): RolloutEvent[] {
-  const { row } = now;
+export function eventsBetween(before: Row | undefined, row: Row): RolloutEvent[] {
+  const fingerprintOf = ({ status }: Row): string => status.deployment.template.fingerprint;
   // A new release that is in the same trouble as the last one is news too.
-  const same = before?.row.deployment.template.fingerprint === row.deployment.template.fingerprint;
+  const told = before && fingerprintOf(before) === fingerprintOf(row) ? before.tags : [];
   const troubles = (['stalled', 'failing'] as const)
-    .filter((tag) => row.tags.includes(tag) && !(same && before.row.tags.includes(tag)))
+    .filter((tag) => row.tags.includes(tag) && !told.includes(tag))
     .map((type) => ({ type, row, revision: row.revisions[0] }));
-  return isFirstList ? troubles : [...startsAndEnds(before, now), ...troubles];
+  return row.status.list.previous === null ? troubles : [...startsAndEnds(before, row), ...troubles];
 }
 
-function startsAndEnds(before: Known | undefined, { revisions, row }: Known): RolloutEvent[] {
+function startsAndEnds(before: Row | undefined, row: Row): RolloutEvent[] {
   const known = new Map(before?.revisions.map((revision) => [revision.number, revision]));
-  // A rollout that began before it had a number is the next one to appear.
-  let unnumbered = known.get(null);
-  known.delete(null);
   const events: RolloutEvent[] = [];
-  for (const revision of revisions.filter(({ watched }) => watched)) {
-    let was = known.get(revision.number);
-    if (!was) [was, unnumbered] = [unnumbered, undefined];
+  for (const revision of row.revisions.toReversed()) {
+    if (!revision.watched || revision.number === null) continue;
+    const was = known.get(revision.number);
     if (!was) events.push({ type: 'started', row, revision });
-    const isNews = !was || !before || !isOver(was, before.row) || revision.outcome !== was.outcome;
-    if (isOver(revision, row) && isNews) events.push({ type: 'ended', row, revision });
+    // An outcome can be learnt after the end.
+    const isNews = !was?.over || revision.outcome !== was.outcome;
+    if (revision.over && isNews) events.push({ type: 'ended', row, revision });
   }
-  return unnumbered ? [...events, { type: 'ended', row, revision: withoutFlight(unnumbered) }] : events;
-}
-
-/** The controller makes a first set before it writes any status. That rollout has no outcome, and has only just begun. */
-function isOver({ outcome }: Revision, { counts }: Row): boolean {
-  return outcome === null ? counts !== null : outcome !== 'in_flight';
+  return events;
 }

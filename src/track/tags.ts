@@ -1,32 +1,27 @@
 // Every tag: its rule, its meaning and its urgency. Rows list their tags in this order.
-import type { Facts } from '../status/status.js';
+import { isQuiet, type State } from '../history/state.js';
 import type { Counts } from '../model/objects.js';
+import type { Status } from '../status/status.js';
 
 export const SEVERITIES = ['critical', 'warning', 'notice', 'quiet'] as const;
 export type Severity = (typeof SEVERITIES)[number];
-
-/** What the clock and the closer look add to the facts. */
-interface Verdicts {
-  stalled: boolean;
-  failing: boolean;
-}
 
 interface TagRule {
   meaning: string;
   /** Its place when tags are ranked; 1 is the gravest. */
   urgency: number;
   severity: Severity;
-  holds: (facts: Facts, counts: Counts, verdicts: Verdicts) => boolean;
+  holds: (status: Status, counts: Counts, state: State) => boolean;
 }
 
-const isRecreate = ({ deployment }: Facts): boolean => deployment.strategy.type === 'Recreate';
+const isRecreate = ({ deployment }: Status): boolean => deployment.strategy.type === 'Recreate';
 
 export const TAG_TABLE = {
   surge_over: {
     meaning: 'There are more pods than desired, which is normal during a rollout',
     urgency: 10,
     severity: 'notice',
-    holds: (facts, { current }) => !isRecreate(facts) && current > facts.deployment.desired,
+    holds: (status, { current }) => !isRecreate(status) && current > status.deployment.desired,
   },
   stale: {
     meaning: 'Not every pod runs the current template',
@@ -38,27 +33,32 @@ export const TAG_TABLE = {
     meaning: 'The rollout made no progress within its deadline',
     urgency: 3,
     severity: 'warning',
-    holds: (_facts, _counts, { stalled }) => stalled,
+    holds: (_status, _counts, { rollout }) => !!rollout?.stall,
   },
   failing: {
     meaning: 'Every pod of the current template keeps failing to start or to stay up',
     urgency: 2,
     severity: 'warning',
-    holds: (_facts, _counts, { failing }) => failing,
+    holds: (_status, _counts, { diagnosis }) => diagnosis.failing,
   },
   floor_breach: {
     meaning: 'Fewer pods are available than its rollout strategy allows',
     urgency: 5,
     severity: 'warning',
-    holds: ({ belowFloor }) => belowFloor,
+    holds: ({ tooFewAvailable }) => tooFewAvailable,
   },
-  down: { meaning: 'No pod is available', urgency: 1, severity: 'critical', holds: ({ down }) => down },
+  down: {
+    meaning: 'No pod is available',
+    urgency: 1,
+    severity: 'critical',
+    holds: ({ noneAvailable }) => noneAvailable,
+  },
   degraded: {
     meaning: 'Some pods are unavailable, but no more than its rollout strategy allows',
     urgency: 6,
     severity: 'notice',
-    holds: ({ deployment, replaced, down, belowFloor }, { available }) =>
-      replaced && available < deployment.desired && !down && !belowFloor,
+    holds: ({ deployment, replaced, noneAvailable, tooFewAvailable }, { available }) =>
+      replaced && available < deployment.desired && !noneAvailable && !tooFewAvailable,
   },
   blocked: {
     meaning: 'Kubernetes refuses to create its pods or its ReplicaSet',
@@ -88,7 +88,7 @@ export const TAG_TABLE = {
     meaning: 'Every desired pod is updated and available',
     urgency: 13,
     severity: 'quiet',
-    holds: ({ settled }, _counts, { stalled, failing }) => settled && !stalled && !failing,
+    holds: (_status, _counts, state) => isQuiet(state),
   },
   deleting: {
     meaning: 'It is being deleted',
@@ -112,18 +112,21 @@ export function meaningOf(tag: AnyTag): string {
 }
 
 /** Never empty. Of a Deployment that is going, or has no status yet, nothing else is worth saying. */
-export function tagsOf(facts: Facts, verdicts: Verdicts): Tag[] {
-  const { deployment, counts } = facts;
+export function tagsOf(state: State): Tag[] {
+  const { deployment, counts } = state.status;
   if (deployment.deleting) return ['deleting'];
   if (counts === null) return ['pending'];
-  return TAGS.filter((tag) => (TAG_TABLE[tag] as TagRule).holds(facts, counts, verdicts));
+  return TAGS.filter((tag) => (TAG_TABLE[tag] as TagRule).holds(state.status, counts, state));
 }
 
-type Tagged = Pick<Facts, 'servesNothing' | 'servesTooFew'> & { tags: readonly Tag[] };
+interface Tagged {
+  status: Status;
+  tags: readonly Tag[];
+}
 
 /** Pods that only wait out `minReadySeconds` are no shortage. */
-function pressingTags({ tags, servesNothing, servesTooFew }: Tagged): Tag[] {
-  return tags.filter((tag) => (tag !== 'down' || servesNothing) && (tag !== 'floor_breach' || servesTooFew));
+function pressingTags({ tags, status: { noneReady, tooFewReady } }: Tagged): Tag[] {
+  return tags.filter((tag) => (tag !== 'down' || noneReady) && (tag !== 'floor_breach' || tooFewReady));
 }
 
 /** How soon a person should look. It orders and colours the page and the table; alerts have their own rules. */
@@ -136,11 +139,15 @@ export function severityOf(row: Tagged): Severity {
   return has('critical') ? 'critical' : has('warning') ? 'warning' : 'notice';
 }
 
+export function isUrgent(row: Tagged): boolean {
+  return ['critical', 'warning'].includes(severityOf(row));
+}
+
 /** By severity, then by the most urgent tag, so that outages lead. Equals keep their order. */
-export function worstFirst<T extends Tagged & { severity: Severity }>(rows: readonly T[]): T[] {
+export function worstFirst<T extends Tagged>(rows: readonly T[]): T[] {
   const urgency = (row: T): number => Math.min(99, ...pressingTags(row).map((tag) => TAG_TABLE[tag].urgency));
   return rows
-    .map((row) => ({ row, rank: 100 * SEVERITIES.indexOf(row.severity) + urgency(row) }))
+    .map((row) => ({ row, rank: 100 * SEVERITIES.indexOf(severityOf(row)) + urgency(row) }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ row }) => row);
 }

@@ -1,22 +1,26 @@
 // The filters in the URL of the pages and of the JSON.
 import { z } from 'zod';
 import { SUSPECT_KINDS } from '../advice/suspect.js';
+import { hasFailed } from '../history/fared.js';
+import { OUTCOMES } from '../history/outcome.js';
+import { lastTimeOf, ROLLOUT_KINDS, type Revision } from '../history/revision.js';
+import { isQuiet } from '../history/state.js';
+import { fullName, imagesOf, type Labels } from '../model/objects.js';
+import { WHOLE_CLUSTER } from '../model/scope.js';
+import { parseSelector, selectorText, selects } from '../model/selector.js';
 import { recentRollouts, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
+import { whyNoCause } from '../status/diagnosis.js';
+import { CAUSE_REASONS, type CauseReason } from '../status/pod-trouble.js';
 import { InputError } from '../text/input-error.js';
 import { rfc3339 } from '../text/time.js';
 import { commaList, namespaceName, oneOf } from '../text/values.js';
-import { lastTimeOf, OUTCOMES, type Revision } from '../history/revisions.js';
 import type { Row } from '../track/row.js';
-import { ROLLOUT_KINDS } from '../track/story.js';
 import { ALL_TAGS, ORPHAN_TAG } from '../track/tags.js';
-import { fullName, imagesOf, type Labels } from '../model/objects.js';
-import { CAUSE_REASONS, type CauseReason } from '../model/pod.js';
-import { WHOLE_CLUSTER } from '../model/scope.js';
-import { parseSelector, selectorText, selects } from '../model/selector.js';
 
 /** These apply to Deployments, and so to their rollouts too. */
 export const ROW_KEYS = ['q', 'namespace', 'label', 'tag', 'cause', 'suspect'] as const;
-export const FILTER_KEYS = [...ROW_KEYS, 'kind', 'outcome', 'failed', 'since', 'until'] as const;
+const ROLLOUT_KEYS = ['kind', 'outcome', 'failed'] as const;
+export const FILTER_KEYS = [...ROW_KEYS, ...ROLLOUT_KEYS, 'since', 'until'] as const;
 export type FilterKey = (typeof FILTER_KEYS)[number];
 
 /** A row must match every word of `q`, every requirement of `label`, and any one value of each other key. */
@@ -87,13 +91,14 @@ export function applyFilter(snapshot: Snapshot, filter: Filter): Snapshot {
     among(filter.namespace, [object.namespace]) &&
     among(filter.tag, tags) &&
     among(filter.cause, [row ? causeOf(row) : null]) &&
-    among(filter.suspect, [row?.suspect?.kind ?? null]) &&
+    among(filter.suspect, [row?.advice.suspect?.kind ?? null]) &&
     selects(selector, object.labels);
   return {
     ...snapshot,
     rows: snapshot.rows.filter(
       (row) =>
-        keeps(row.deployment, row.tags, row) && mentions(filter, row.deployment, () => imagesAtStake(row)),
+        keeps(row.status.deployment, row.tags, row) &&
+        mentions(filter, row.status.deployment, () => imagesAtStake(row)),
     ),
     orphans: snapshot.orphans.filter(
       (orphan) => keeps(orphan, [ORPHAN_TAG]) && mentions(filter, orphan, () => []),
@@ -113,10 +118,13 @@ export function filterRollouts(snapshot: Snapshot, filter: Filter): RecentRollou
     hasTimes(filter) ? beganWithin : undefined,
   ).filter(
     ({ row, rollout }) =>
-      (['kind', 'outcome', 'failed'] as const).every((key) =>
-        among(filter[key], [String(rollout[key] ?? 'unknown')]),
-      ) && mentions(filter, row.deployment, () => imagesOf(rollout.template)),
+      ROLLOUT_KEYS.every((key) => among(filter[key], [valueOf({ row, rollout }, key)])) &&
+      mentions(filter, row.status.deployment, () => imagesOf(rollout.template)),
   );
+}
+
+export function valueOf({ row, rollout }: RecentRollout, key: (typeof ROLLOUT_KEYS)[number]): string {
+  return String((key === 'failed' ? hasFailed(rollout, row) : rollout[key]) ?? 'unknown');
 }
 
 /** Times replace the usual limit of 24 hours. */
@@ -124,8 +132,8 @@ export function hasTimes({ since, until }: Filter): boolean {
   return since.length + until.length > 0;
 }
 
-export function causeOf({ cause, causeUnknown }: Row): CauseReason | 'unknown' | null {
-  return cause?.reason ?? (causeUnknown && 'unknown');
+export function causeOf(row: Row): CauseReason | 'unknown' | null {
+  return row.diagnosis.cause?.reason ?? (whyNoCause(row) && 'unknown');
 }
 
 function mentions(
@@ -140,6 +148,7 @@ function mentions(
 
 /** Every image that a summary can name. What a quiet Deployment once ran is not among them. */
 function imagesAtStake(row: Row): string[] {
-  const sets = row.quiet ? [] : [row.newSet, ...row.oldSets, row.wayBack?.set];
-  return [row.deployment, ...sets].flatMap((holder) => (holder ? imagesOf(holder.template) : []));
+  const { deployment, newSet, oldSets } = row.status;
+  const sets = isQuiet(row) ? [] : [newSet, ...oldSets, row.advice.wayBack?.set];
+  return [deployment, ...sets].flatMap((holder) => (holder ? imagesOf(holder.template) : []));
 }

@@ -1,12 +1,21 @@
 import { sharedBy } from '../advice/shared.js';
-import { summarize } from '../words/summary.js';
+import { DATED_TAGS, heldSince, isRecovering, lostPodsOf } from '../history/incidents.js';
+import { rollingBackTo } from '../history/revision.js';
+import { stallsAt } from '../history/rollout.js';
+import { chosenLabels, conditionOf, imagesOf, type ReplicaSet } from '../model/objects.js';
+import { describeFailure } from '../model/scope.js';
 import { isComplete, type Orphan, type ScopeStatus, type Snapshot } from '../refresh/snapshot.js';
+import type { Cause } from '../status/cause.js';
+import { lastReadAt } from '../status/diagnosis.js';
 import { printable } from '../text/printable.js';
 import { rfc3339 } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { DATED_TAGS } from '../track/since.js';
-import { chosenLabels, conditionOf, imagesOf, type ReplicaSet } from '../model/objects.js';
-import { describeFailure } from '../model/scope.js';
+import { severityOf } from '../track/tags.js';
+import { causeDetail, describeNoCause } from '../words/causes.js';
+import { stepsBack } from '../words/steps.js';
+import { summarize } from '../words/summary.js';
+import { suspectInWords } from '../words/suspect.js';
+import { describeNoWayBack } from '../words/way-back.js';
 
 const ITEMS_AT_ONCE = 50;
 
@@ -47,12 +56,15 @@ export function scopeJson({ scope, up, lastSuccess, failure, malformed, pods }: 
   };
 }
 
-function rowJson(row: Row, labelKeys: readonly string[]): object {
-  const { deployment, counts, timing } = row;
+export function rowJson(row: Row, labelKeys: readonly string[]): object {
+  const { status, diagnosis, rollout, advice } = row;
+  const { deployment, counts, newSet, mute } = status;
+  const { cause, failure } = diagnosis;
   const { strategy, manager } = deployment;
   const progressing = conditionOf(deployment, 'Progressing');
-  const back = row.wayBack;
-  const current = row.revisions.find(({ setName }) => setName === row.newSet?.name);
+  const [back, steps] = [advice.wayBack, stepsBack(row)];
+  const current = row.revisions.find(({ set }) => set?.name === newSet?.name);
+  const dated = Object.keys(DATED_TAGS) as (keyof typeof DATED_TAGS)[];
   return {
     namespace: deployment.namespace,
     name: deployment.name,
@@ -64,49 +76,51 @@ function rowJson(row: Row, labelKeys: readonly string[]): object {
     ready: counts?.ready ?? null,
     available: counts?.available ?? null,
     terminating: deployment.terminating,
-    floor: row.floor,
+    floor: status.floor,
     strategy: strategy.type,
     maxSurge: strategy.type === 'Recreate' ? null : strategy.maxSurge,
     maxUnavailable: strategy.type === 'Recreate' ? null : strategy.maxUnavailable,
     progressing: progressing ? { status: progressing.status, reason: progressing.reason } : null,
-    revision: row.revision,
-    rolling: row.rolling,
-    rollback: row.rollback,
-    rolloutStart: time(timing.startedAt),
-    lastProgress: time(timing.lastProgressAt),
-    stallDeadline: time(timing.deadlineAt),
-    stalledSince: time(row.stall?.since ?? null),
-    stalledReason: row.stall?.reason ?? null,
-    since: Object.fromEntries(DATED_TAGS.map((tag) => [tag, time(row.since[tag] ?? null)])),
-    lostPods: row.lostPods,
-    recovering: row.recovering,
-    severity: row.severity,
-    muted: row.mute?.muted ?? false,
-    mute: row.mute && { by: row.mute.by, until: time(row.mute.until), mistake: row.mute.mistake },
-    blockedBy: row.blockedBy,
+    revision: status.revision,
+    rolling: rollout !== null,
+    rollback: rollingBackTo(row) !== null,
+    rolloutStart: time(rollout?.startedAt),
+    lastProgress: time(rollout?.lastProgressAt),
+    stallDeadline: time(stallsAt(row)),
+    stalledSince: time(rollout?.stall?.since),
+    stalledReason: rollout?.stall?.reason ?? null,
+    since: Object.fromEntries(dated.map((tag) => [tag, time(heldSince(row, tag))])),
+    lostPods: lostPodsOf(row),
+    recovering: isRecovering(row),
+    severity: severityOf(row),
+    muted: mute?.muted ?? false,
+    mute: mute && { by: mute.by, until: time(mute.until), mistake: mute.mistake },
+    blockedBy: status.blockedBy,
     managedBy: manager && { tool: manager.tool, release: manager.release },
-    suspect: row.suspect,
-    cause: row.cause,
-    causeUnknown: row.causeUnknown?.message ?? null,
-    failingSince: time(row.failingSince),
-    podsUnread: row.podsUnread && {
-      error: row.podsUnread.message,
-      lastRead: time(row.podsUnread.lastReadAt),
-    },
-    changes: row.changes,
+    suspect: suspectInWords(row),
+    cause: cause && causeJson(cause),
+    causeUnknown: describeNoCause(row),
+    failingSince: time(diagnosis.failingSince),
+    podsUnread: failure && { error: describeFailure(failure), lastRead: time(lastReadAt(diagnosis)) },
+    changes: advice.comparison?.changes ?? null,
     changeCause: current?.changeCause ?? null,
     writtenBy: current?.writtenBy ?? null,
-    newReplicaSet: row.newSet && setJson(row.newSet),
-    oldReplicaSets: row.oldSets.map(setJson),
+    newReplicaSet: newSet && setJson(newSet),
+    oldReplicaSets: status.oldSets.map(setJson),
     rollbackTo: back && {
       ...setJson(back.set),
-      serving: back.serving,
-      command: back.command,
-      steps: back.steps,
+      serving: back.set.ready > 0,
+      command: steps?.command,
+      steps: steps?.steps,
     },
-    noWayBack: row.noWayBack,
+    noWayBack: describeNoWayBack(row),
     summary: summarize(row),
   };
+}
+
+function causeJson(cause: Cause): object {
+  const { reason, container, pods, restarts } = cause;
+  return { reason, container, pods, restarts, detail: causeDetail(cause) };
 }
 
 function setJson({ name, revision, template, desired, current, available }: ReplicaSet): object {
@@ -117,6 +131,6 @@ function orphanJson({ namespace, name, reason, current }: Orphan): object {
   return { namespace, name, reason, current };
 }
 
-export function time(ms: number | null): string | null {
-  return ms === null ? null : rfc3339(ms);
+export function time(ms: number | null | undefined): string | null {
+  return typeof ms === 'number' ? rfc3339(ms) : null;
 }

@@ -1,14 +1,16 @@
+import { isRecovering } from '../history/incidents.js';
+import { conditionOf, fullName } from '../model/objects.js';
 import type { Census, Orphan } from '../refresh/snapshot.js';
 import { printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { conditionOf, fullName } from '../model/objects.js';
 
 export function lines({ rows, orphans }: Census): string[] {
   return [...rows.map(rowLine), ...orphans.map(orphanLine)];
 }
 
-export function rowLine({ deployment, counts, newSet, oldSets, tags, recovering }: Row): string {
+export function rowLine(row: Row): string {
+  const { deployment, counts, newSet, oldSets } = row.status;
   const { strategy, desired } = deployment;
   const progressing = conditionOf(deployment, 'Progressing');
   return line(deployment, {
@@ -23,8 +25,8 @@ export function rowLine({ deployment, counts, newSet, oldSets, tags, recovering 
     reason: progressing?.reason,
     new: newSet?.name,
     old: oldSets.map(({ name }) => name).join(',') || null,
-    ...(recovering && { recovering: 'true' }),
-    tag: tags.join(','),
+    ...(isRecovering(row) && { recovering: 'true' }),
+    tag: row.tags.join(','),
   });
 }
 

@@ -1,14 +1,15 @@
 // For a CI summary or a pull request. All text from a cluster or a manifest is code, in which nothing is
 // a link, a mention or HTML.
-import { explainRow, podsHint } from '../words/lines.js';
-import { sharedLines } from '../advice/shared.js';
-import { causeTitle, clipImage } from '../words/wording.js';
 import type { Report } from '../gate/report.js';
+import { fullName, imagesOf } from '../model/objects.js';
 import { isWorthTelling, type Census } from '../refresh/snapshot.js';
 import { printable } from '../text/printable.js';
 import { span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { fullName, imagesOf } from '../model/objects.js';
+import { CAUSE_WORDS } from '../words/causes.js';
+import { clipImage } from '../words/changes.js';
+import { explainRow, podsHint } from '../words/lines.js';
+import { sharedLines } from '../words/shared.js';
 
 const FACTS = ['Available', 'Images', 'Cause'];
 
@@ -45,23 +46,30 @@ export function censusMarkdown(shown: Census, count: string, notes: string[]): s
     ...[...sharedLines(rows), ...notes, ...podsHint(rows)].map((note) => [code(note)]),
     grid(
       ['Deployment', 'Tags', ...FACTS],
-      rows.map((row) => [code(fullName(row.deployment)), row.tags.map(code).join(' '), ...factsOf(row)]),
+      rows.map((row) => [
+        code(fullName(row.status.deployment)),
+        row.tags.map(code).join(' '),
+        ...factsOf(row),
+      ]),
     ),
     grid(
       ['Orphan ReplicaSet', 'Pods', 'Reason'],
       orphans.map((orphan) => [code(fullName(orphan)), String(orphan.current), code(orphan.reason)]),
     ),
-    ...rows.filter(isWorthTelling).flatMap((row) => section(fullName(row.deployment), explainRow(row))),
+    ...rows
+      .filter(isWorthTelling)
+      .flatMap((row) => section(fullName(row.status.deployment), explainRow(row))),
   ]);
 }
 
 function factsOf(row: Row | null): string[] {
   if (!row) return FACTS.map(() => '-');
-  const { counts, deployment, cause } = row;
+  const { counts, deployment } = row.status;
+  const { cause } = row.diagnosis;
   return [
     `${counts?.available ?? '-'} of ${deployment.desired}`,
     [...new Set(imagesOf(deployment.template))].map((image) => code(clipImage(image))).join(' '),
-    cause ? causeTitle(cause.reason) : '-',
+    cause ? CAUSE_WORDS[cause.reason].title : '-',
   ];
 }
 

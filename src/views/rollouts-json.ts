@@ -1,6 +1,7 @@
-import { isComplete, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
-import { durationOf } from '../history/revisions.js';
+import { hasFailed, timeIn } from '../history/fared.js';
+import { durationOf } from '../history/revision.js';
 import { chosenLabels, imagesOf } from '../model/objects.js';
+import { isComplete, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
 import { array, scopeJson, time } from './json.js';
 
 /** The scopes come first, as in the census: a short list from a half-read cluster must not pass for a calm night. */
@@ -14,7 +15,8 @@ export function* rolloutsJsonPieces(
   yield* array('rollouts', rollouts, (entry) => rolloutJson(entry, labelKeys), '}');
 }
 
-function rolloutJson({ row: { deployment }, rollout }: RecentRollout, labelKeys: readonly string[]): object {
+export function rolloutJson({ row, rollout }: RecentRollout, labelKeys: readonly string[]): object {
+  const { deployment } = row.status;
   return {
     namespace: deployment.namespace,
     name: deployment.name,
@@ -23,19 +25,19 @@ function rolloutJson({ row: { deployment }, rollout }: RecentRollout, labelKeys:
     labels: chosenLabels(deployment.labels, labelKeys),
     kind: rollout.kind,
     outcome: rollout.outcome,
-    failed: rollout.failed,
+    failed: hasFailed(rollout, row),
     returnsTo: rollout.returnsTo,
     startedAt: time(rollout.startedAt),
     endedAt: time(rollout.endedAt),
     durationSeconds: durationOf(rollout),
-    stalledSeconds: seconds(rollout.trouble?.stalledFor),
-    downSeconds: seconds(rollout.trouble?.downFor),
+    stalledSeconds: seconds(timeIn('stalled', rollout, row)),
+    downSeconds: seconds(timeIn('down', rollout, row)),
     changes: rollout.changes,
     changeCause: rollout.changeCause,
     writtenBy: rollout.writtenBy,
   };
 }
 
-function seconds(ms: number | undefined): number | null {
+function seconds(ms: number): number | null {
   return ms ? Math.round(ms / 1000) : null;
 }

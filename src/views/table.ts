@@ -1,10 +1,11 @@
 import { styleText } from 'node:util';
-import { explainRow, podsHint } from '../words/lines.js';
-import { sharedLines } from '../advice/shared.js';
+import { isQuiet } from '../history/state.js';
 import { isComplete, isWorthTelling, type Census, type Snapshot } from '../refresh/snapshot.js';
 import { plural, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
-import type { Severity } from '../track/tags.js';
+import { severityOf, type Severity } from '../track/tags.js';
+import { explainRow, podsHint } from '../words/lines.js';
+import { sharedLines } from '../words/shared.js';
 
 type Style = Parameters<typeof styleText>[0];
 type Cell = string | number | null | undefined;
@@ -38,8 +39,8 @@ export function table(snapshot: Snapshot, shown: Census, colour: boolean): strin
     out.push(paint('bold', heading));
     shown.rows.forEach((row, index) => {
       const tags = row.tags.join(',');
-      out.push(`${aligned[index]?.slice(0, -tags.length) ?? ''}${paint(COLOURS[row.severity], tags)}`);
-      if (isWorthTelling(row) || row.deployment.terminating)
+      out.push(`${aligned[index]?.slice(0, -tags.length) ?? ''}${paint(COLOURS[severityOf(row)], tags)}`);
+      if (isWorthTelling(row) || row.status.deployment.terminating)
         out.push(...explainRow(row).map((text) => `  ${text}`));
     });
     out.push('', ...podsHint(shown.rows).flatMap((hint) => [hint, '']));
@@ -60,17 +61,10 @@ export function table(snapshot: Snapshot, shown: Census, colour: boolean): strin
   return [...out, closingCount(snapshot)];
 }
 
-function cellsOf(row: Row): Cell[] {
-  const { deployment, counts } = row;
-  const numbers = [
-    deployment.desired,
-    counts?.current,
-    counts?.updated,
-    counts?.available,
-    row.floor,
-    row.revision,
-  ];
-  return [deployment.namespace, deployment.name, ...numbers, row.tags.join(',')];
+function cellsOf({ status, tags }: Row): Cell[] {
+  const { deployment, counts, floor, revision } = status;
+  const numbers = [deployment.desired, counts?.current, counts?.updated, counts?.available, floor, revision];
+  return [deployment.namespace, deployment.name, ...numbers, tags.join(',')];
 }
 
 function align(rows: Cell[][]): string[] {
@@ -88,8 +82,8 @@ function align(rows: Cell[][]): string[] {
 
 export function closingCount(snapshot: Snapshot): string {
   const { rows, orphans } = snapshot;
-  const quiet = rows.filter(({ quiet }) => quiet).length;
-  const stalled = rows.filter((row) => row.stall).length;
+  const quiet = rows.filter(isQuiet).length;
+  const stalled = rows.filter(({ rollout }) => rollout?.stall).length;
   const findings = `${plural(rows.length - quiet, 'finding')}${stalled > 0 ? ` (${stalled} stalled)` : ''}`;
   const count = `${plural(rows.length, 'Deployment')}: ${findings}, ${quiet} quiet; ${plural(orphans.length, 'orphan')}.`;
   return isComplete(snapshot) ? count : `INCOMPLETE: not everything could be read. ${count}`;

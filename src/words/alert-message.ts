@@ -1,11 +1,14 @@
 // What a Deployment's alerts say. It travels in a label, so it has no age or count that moves by itself.
+import { MUTE_ANNOTATION } from '../model/mute.js';
+import type { Status } from '../status/status.js';
 import { clip, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
-import { MUTE_ANNOTATION } from '../model/mute.js';
-import { describeManager, kubectl } from './steps.js';
+import { describeChange, describeChanges } from './changes.js';
+import { releaseChanges } from './release.js';
+import { describeManager, kubectl, stepsBack } from './steps.js';
 import { steadySummary } from './summary.js';
-import { describeSuspect } from '../advice/suspect.js';
-import { describeChange, describeChanges } from './wording.js';
+import { describeSuspect } from './suspect.js';
+import { describeNoWayBack, describeWarnings } from './way-back.js';
 
 /** Hosted Prometheus services refuse a label value of more than a kilobyte or two. */
 const LONGEST_SUMMARY = 500;
@@ -14,31 +17,34 @@ const LONGEST_CHANGES = 200;
 const LONGEST_WAY_BACK = 700;
 
 export function alertMessage(row: Row): string {
-  const { manager } = row.deployment;
+  const { manager } = row.status.deployment;
   const summary = clip(steadySummary(row), LONGEST_SUMMARY);
   const tool = manager && manager.kind !== 'label' ? clip(describeManager(manager), 100) : null;
-  const changes = row.followsRelease ? (row.changes ?? []) : [];
+  const changes = releaseChanges(row);
   const sentences = [
-    row.suspect && clip(describeSuspect(row.suspect), LONGEST_SUSPECT),
+    clip(describeSuspect(row) ?? '', LONGEST_SUSPECT),
     summary,
     changes.some((change) => !summary.includes(describeChange(change, false))) &&
       `Changed: ${clip(describeChanges(changes, 5), LONGEST_CHANGES)}.`,
     tool !== null && !summary.includes(`managed by ${tool}`) && `It is managed by ${tool}.`,
-    ...(row.wayBack?.warnings ?? []),
-    row.mute?.mistake && `Its ${MUTE_ANNOTATION} annotation is neither true nor a time, so it mutes nothing.`,
-    podCounts(row),
+    ...describeWarnings(row),
+    row.status.mute?.mistake &&
+      `Its ${MUTE_ANNOTATION} annotation is neither true nor a time, so it mutes nothing.`,
+    podCounts(row.status),
   ];
   return printable(sentences.filter(Boolean).join(' '));
 }
 
 /** A command is never cut short. */
-export function alertWayBack({ wayBack, noWayBack, deployment }: Row): string {
+export function alertWayBack(row: Row): string {
   const text =
-    wayBack?.brief ?? noWayBack ?? `Look first at what this shows: ${kubectl(deployment, 'describe')}`;
+    stepsBack(row)?.brief ??
+    describeNoWayBack(row) ??
+    `Look first at what this shows: ${kubectl(row.status.deployment, 'describe')}`;
   return text.length > LONGEST_WAY_BACK ? 'The steps are on its status page.' : text;
 }
 
-function podCounts({ deployment: { desired }, counts, floor }: Row): string | null {
+function podCounts({ deployment: { desired }, counts, floor }: Status): string | null {
   if (!counts) return null;
   const least = floor === null ? '' : `, floor ${floor}`;
   return `Pods: ${desired} desired, ${counts.updated} updated, ${counts.available} available${least}.`;

@@ -1,30 +1,33 @@
 // Names a release by the images that set it apart.
-import type { Compared } from '../track/row.js';
 import { allContainers, type Container, type ReplicaSet, type Template } from '../model/objects.js';
-import { clipImage } from './wording.js';
+import type { Change } from '../model/template.js';
+import type { Row } from '../track/row.js';
+import { clipImage } from './changes.js';
 
 const MOST_IMAGES = 8;
 
 /** The container whose image the rollout changes; the first one if none does. */
-export function changedContainer(row: Compared): Container | undefined {
-  return (row.rolling ? changedContainers(row)[0] : undefined) ?? row.deployment.template.containers[0];
+function changedContainer(row: Row): Container | undefined {
+  return (
+    (row.rollout ? changedContainers(row)[0] : undefined) ?? row.status.deployment.template.containers[0]
+  );
 }
 
 /** One template's counterpart of the container that the rollout changes. */
-export function releaseContainer(row: Compared, template: Template): Container | undefined {
+export function releaseContainer(row: Row, template: Template): Container | undefined {
   return containerIn(template, changedContainer(row)?.name) ?? template.containers[0];
 }
 
 /** For example `revision 6 (api:2.3)`. Images are left out where they are the current template's too. */
-export function describeRelease(row: Compared, set: ReplicaSet): string {
+export function describeRelease(row: Row, set: ReplicaSet): string {
   const name = set.revision === null ? `ReplicaSet ${set.name}` : `revision ${set.revision}`;
   const images = describeImage(row, set.template);
-  return images === describeImage(row, row.deployment.template) ? name : `${name} (${images})`;
+  return images === describeImage(row, row.status.deployment.template) ? name : `${name} (${images})`;
 }
 
 /** For example `checkout:1.4.3`, `envoy:1.31 in container proxy`, or `checkout:1.4.3, envoy:1.31`. */
-export function describeImage(row: Compared, template: Template): string {
-  const changed = row.followsRelease ? changedContainers(row) : [];
+export function describeImage(row: Row, template: Template): string {
+  const changed = row.advice.followsRelease ? changedContainers(row) : [];
   const own = changed.slice(0, MOST_IMAGES).flatMap(({ name }) => containerIn(template, name) ?? []);
   const [first = template.containers[0], ...others] = own;
   if (!first) return 'no image';
@@ -34,26 +37,31 @@ export function describeImage(row: Compared, template: Template): string {
   return `${[first, ...others].map((container) => imageOf(container, row)).join(', ')}${more}`;
 }
 
-export function hasSeveralContainers(row: Compared): boolean {
-  return allContainers(row.deployment.template).length > 1;
+/** What the release changed. An old release is not what went wrong, so its changes are left out. */
+export function releaseChanges({ advice: { followsRelease, comparison } }: Row): Change[] {
+  return (followsRelease ? comparison?.changes : null) ?? [];
 }
 
-function changedContainers(row: Compared): Container[] {
+export function hasSeveralContainers(row: Row): boolean {
+  return allContainers(row.status.deployment.template).length > 1;
+}
+
+function changedContainers(row: Row): Container[] {
   const olds = comparedWith(row);
-  return allContainers(row.deployment.template).filter(({ name, image }) =>
+  return allContainers(row.status.deployment.template).filter(({ name, image }) =>
     olds.some((old) => containerIn(old, name)?.image !== image),
   );
 }
 
 /** The newest old sets and the oldest, which is the likeliest to serve. There can be thousands between. */
-function comparedWith({ oldSets }: Compared): Template[] {
+function comparedWith({ status: { oldSets } }: Row): Template[] {
   return [...oldSets.slice(0, 2), ...oldSets.slice(-1)].map((set) => set.template);
 }
 
 /** Without its registry and path, unless only they differ. */
-function imageOf({ name, image }: Container, row: Compared): string {
+function imageOf({ name, image }: Container, row: Row): string {
   const shorten = (whole: string): string => clipImage(whole.slice(whole.lastIndexOf('/') + 1));
-  const ambiguous = [row.deployment.template, ...comparedWith(row)].some((template) => {
+  const ambiguous = [row.status.deployment.template, ...comparedWith(row)].some((template) => {
     const other = containerIn(template, name)?.image;
     return other !== undefined && other !== image && shorten(other) === shorten(image);
   });

@@ -1,8 +1,12 @@
 // How each tool returns a Deployment to an earlier release.
-import { clip, printable, shellWord } from '../text/printable.js';
+import type { WayBack } from '../advice/way-back.js';
+import { imagesOf, type Deployment, type Manager } from '../model/objects.js';
+import { clip, inWords, printable, shellWord } from '../text/printable.js';
 import { dateInWords } from '../text/time.js';
-import { imagesOf, type Deployment, type Manager, type ReplicaSet } from '../model/objects.js';
-import { clipImage, inWords } from './wording.js';
+import type { Row } from '../track/row.js';
+import { clipImage } from './changes.js';
+import { describeRelease } from './release.js';
+import { describeWarnings } from './way-back.js';
 
 export interface Step {
   caption: string;
@@ -15,23 +19,10 @@ interface Named {
   name: string;
 }
 
-export interface Return {
+interface Return extends WayBack {
   deployment: Deployment;
-  /** As in `Changers`. */
-  tool: Manager | null;
-  others: string[] | null;
-  badAt: number | null;
-  set: ReplicaSet;
-  revision: number;
   /** For example `revision 6 (api:2.3)`. */
   release: string;
-  deployedAt: number | null;
-  /** The template is as good as the same, so kubectl would bring nothing back. */
-  onlyConfiguration: boolean;
-  /** Sentences to read before anything is done. */
-  warnings: string[];
-  /** The ConfigMaps and Secrets that it needs, and the current template does not. */
-  mayBePruned: string[];
 }
 
 const STEPS: Record<Manager['kind'], (to: Return, manager: Manager) => Step[]> = {
@@ -78,26 +69,31 @@ const STEPS: Record<Manager['kind'], (to: Return, manager: Manager) => Step[]> =
   ],
 };
 
-export function stepsBack(to: Return): Step[] {
-  const { tool } = to;
-  return (tool ? STEPS[tool.kind](to, tool) : withKubectl(to)).map(({ caption, command }, index) => ({
-    caption: printable([caption, ...(index === 0 ? to.warnings : [])].join(' ')),
-    command,
-  }));
+/** `command` is kubectl's, whichever tool manages the Deployment. `brief` is for a notification. */
+export function stepsBack(row: Row): { steps: Step[]; command: string; brief: string } | null {
+  const { wayBack } = row.advice;
+  if (!wayBack) return null;
+  const to = { ...wayBack, deployment: row.status.deployment, release: describeRelease(row, wayBack.set) };
+  const steps = (to.tool ? STEPS[to.tool.kind](to, to.tool) : withKubectl(to)).map(
+    ({ caption, command }, index) => ({
+      caption: printable([caption, ...(index === 0 ? describeWarnings(row) : [])].join(' ')),
+      command,
+    }),
+  );
+  return { steps, command: commandOf(to), brief: printable(inBrief(to)) };
 }
 
-/** The way back for a notification: the command itself, or else one sentence. */
-export function wayBackInBrief(to: Return): string {
+/** The command itself, or else one sentence. */
+function inBrief(to: Return): string {
   const { tool, deployment } = to;
   if (!tool) return commandOf(to);
   const paused = deployment.paused ? ' Then resume the Deployment.' : '';
   if (tool.kind !== 'helm') return `${STEPS[tool.kind](to, tool)[0]?.caption ?? ''}${paused}`;
-  const force = to.others?.length ? ', on Helm 4 with --force-conflicts' : '';
+  const force = to.others.length > 0 ? ', on Helm 4 with --force-conflicts' : '';
   return `Run "${helm(to, tool, 'history')}". ${findNumber(to, tool)} Then run "${helm(to, tool, 'rollback')} NUMBER"${force}.${paused}`;
 }
 
-/** With kubectl, whichever tool manages the Deployment. */
-export function commandOf(to: Return): string {
+function commandOf(to: Return): string {
   return byHand(to)
     .map(({ command }) => command)
     .join(' && ');
@@ -108,7 +104,7 @@ function withKubectl(to: Return): Step[] {
   if (!manager || manager.kind === 'label') return byHand(to);
   const conflict =
     manager.kind === 'helm' ? ' If the next Helm 4 upgrade reports a conflict, add --force-conflicts.' : '';
-  const who = clip(inWords(to.others ?? []), 120);
+  const who = clip(inWords(to.others), 120);
   return byHand(to, `Use kubectl, since ${who} has changed it outside ${manager.tool}.${conflict}`);
 }
 
@@ -152,10 +148,11 @@ function byHand(to: Return, note?: string): Step[] {
  * next Helm 4 upgrade then fails on. Helm numbers its releases by itself, and keeps them in Secrets.
  */
 function withHelm(to: Return, manager: Manager): Step[] {
-  const force = to.others?.length
-    ? `${clip(inWords(to.others), 120)} changed it too, so on Helm 4 add --force-conflicts.`
-    : 'If Helm 4 reports a conflict, --force-conflicts overwrites what others have set, such as the number of replicas.';
-  const deployed = to.deployedAt === null ? '' : `, deployed at ${dateInWords(to.deployedAt)}`;
+  const force =
+    to.others.length > 0
+      ? `${clip(inWords(to.others), 120)} changed it too, so on Helm 4 add --force-conflicts.`
+      : 'If Helm 4 reports a conflict, --force-conflicts overwrites what others have set, such as the number of replicas.';
+  const deployed = to.goodAt === null ? '' : `, deployed at ${dateInWords(to.goodAt)}`;
   // A fix that was made by hand leaves no mark once Helm has written over it.
   const orElse =
     to.onlyConfiguration || to.deployment.paused

@@ -1,8 +1,8 @@
 // A misspelt metric or tag is valid PromQL that matches nothing, and so an alert that never fires.
 import { expect, test } from 'vitest';
+import { INCIDENT_KINDS } from '../../src/history/incident-kinds.ts';
 import { FAMILIES } from '../../src/metrics/families.ts';
 import { createOwnMetrics } from '../../src/metrics/own-metrics.ts';
-import { INCIDENT_KINDS } from '../../src/history/incidents.ts';
 import { ALL_TAGS } from '../../src/track/tags.ts';
 import { DASHBOARD, DASHBOARD_QUERIES, RULES } from '../support/shipped.ts';
 

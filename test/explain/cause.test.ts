@@ -1,14 +1,16 @@
 import { describe, expect, test } from 'vitest';
+import { podFromPlain } from '../../src/kube/decode/pod.ts';
 import { diagnose } from '../../src/status/cause.ts';
 import { mayHaveCrashedLately } from '../../src/status/crashes.ts';
-import { podFromPlain } from '../../src/kube/decode/pod.ts';
-import { at, EPOCH } from '../support/objects.ts';
+import { causeDetail, describeCause } from '../../src/words/causes.ts';
+import { at, EPOCH, family, listOf } from '../support/objects.ts';
+import { check } from '../support/program.ts';
 import { container, ended, pod, running, waiting } from './pods.ts';
 
 const DAY = 86_400;
 const READY = { ready: true };
 const backOff = (length) => waiting('CrashLoopBackOff', `back-off ${length} restarting failed container=app`);
-const judge = (pods, second) => diagnose(pods.map(podFromPlain), second && EPOCH + second * 1000);
+const judge = (pods, second) => diagnose(pods.map(podFromPlain), EPOCH + second * 1000);
 const LOOPING = container(backOff('40s'), 3, ended(70, 72));
 const HEALTHY = pod([container(running(5), 0, {}, READY)]);
 
@@ -49,10 +51,12 @@ describe('one container', () => {
   test('a command that cannot start has the epoch as its start, which is no long run', () => {
     const never = ended(0, 70, 'StartError', 128);
     never.terminated.startedAt = '1970-01-01T00:00:00Z';
-    expect(judge([pod([container(waiting('RunContainerError'), 3, never)])], 80)).toMatchObject({
-      failing: true,
-      cause: { reason: 'crash_loop', detail: 'its command cannot be started, 3 restarts' },
-    });
+    const { failing, cause } = judge([pod([container(waiting('RunContainerError'), 3, never)])], 80);
+    expect([failing, cause.reason, causeDetail(cause)]).toEqual([
+      true,
+      'crash_loop',
+      'its command cannot be started, 3 restarts',
+    ]);
   });
 });
 
@@ -68,7 +72,7 @@ test.each([
   ['ErrImagePull', 'GET https://r.example/?sig=abc: 403 Forbidden', 'the registry refuses access'],
   ['CreateContainerError', 'bad variable A=hunter2', 'the kubelet reports CreateContainerError'],
 ])('%s: %s', (reason, message, detail) => {
-  expect(judge([pod([container(waiting(reason, message))])], 1).cause.detail).toBe(detail);
+  expect(causeDetail(judge([pod([container(waiting(reason, message))])], 1).cause)).toBe(detail);
 });
 
 describe('several pods', () => {
@@ -186,13 +190,19 @@ test('pods are rejected only again and again, and until one is admitted', () => 
 test('out of memory names the limit', () => {
   const spec = { containers: [{ name: 'app', resources: { limits: { memory: '64Mi' } } }] };
   const killed = pod([container(backOff('40s'), 4, ended(70, 72, 'OOMKilled', 137))], { spec });
-  expect(judge([killed], 80).cause).toMatchObject({ container: 'app', detail: 'limit 64Mi, 4 restarts' });
+  expect(describeCause(judge([killed], 80).cause)).toBe(
+    'Out of memory (container app, 1 pod): limit 64Mi, 4 restarts.',
+  );
 });
 
-test("in a dump the Pods' newest time stands in for the clock", () => {
-  const pulling = (second) =>
-    pod([container(waiting('ErrImagePull'))], { metadata: { managedFields: [{ time: at(second) }] } });
-  expect([89, 90].map((second) => judge([pulling(second)], null).failing)).toEqual([false, true]);
+test("a dump is dated by its newest time, which may be a Pod's", async () => {
+  const failingAt = async (second) => {
+    const items = family({ version: 'a', replicas: 1, sets: { a: [0, 1] } });
+    const metadata = { managedFields: [{ time: at(second) }] };
+    const stdin = listOf([...items, pod([container(waiting('ErrImagePull'))], { set: items[1], metadata })]);
+    return (await check(['--from-file=-', '--pods'], { stdin })).stdout.includes('failing');
+  };
+  expect([await failingAt(89), await failingAt(90)]).toEqual([false, true]);
 });
 
 test('a set is suspected for ten minutes after its status changed, unless it was too young to loop', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { changesBetween } from '../../src/history/changes.ts';
-import { describeChanges } from '../../src/words/wording.ts';
+import { describeChanges } from '../../src/words/changes.ts';
 
 const template = () => ({
   metadata: { labels: { app: 'api' }, annotations: { 'checksum/config': 'aaa' } },

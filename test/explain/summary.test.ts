@@ -8,7 +8,7 @@ const change = (field, from = null, to = null) => ({ field, kind: 'changed', fro
 const IMAGE = change('containers[checkout].image', 'checkout:1.4.2', 'checkout:1.4.3');
 const LIMIT = change('containers[checkout].resources.limits.memory', '256Mi', '64Mi');
 const RESTART = change('annotations[kubectl.kubernetes.io/restartedAt]');
-const OUT_OF_MEMORY = { reason: 'out_of_memory', restarts: 4, detail: 'limit 64Mi, 4 restarts' };
+const OUT_OF_MEMORY = { reason: 'out_of_memory', restarts: 4, memoryLimit: { amount: '64Mi', ofPod: false } };
 const ROLLING = { ...STALLED, says: ['ReplicaSetUpdated', '1.4.3'] };
 
 test('a stall names both releases and how long, or the date for a file', () => {
@@ -50,7 +50,7 @@ describe('after a closer look', () => {
   });
 
   test('a cause that may pass follows the counts', () => {
-    const cause = { reason: 'unschedulable', container: null, detail: '1 Insufficient cpu' };
+    const cause = { reason: 'unschedulable', container: null, quote: '1 Insufficient cpu' };
     expect(summarize(looked(rolling, { cause }))).toContain(
       'has 0 of 1 pods available; 1 pod is waiting for a node that fits (1 Insufficient cpu).',
     );
@@ -69,7 +69,7 @@ describe('after a closer look', () => {
 
   test('the steady form does not move with time or restarts', () => {
     const [early, late] = [4, 5].map((restarts) => {
-      const cause = { ...OUT_OF_MEMORY, restarts, detail: `limit 64Mi, ${restarts} restarts` };
+      const cause = { ...OUT_OF_MEMORY, restarts };
       return steadySummary(looked(rowAt(family(STALLED), restarts * 200), { cause, failing: true }));
     });
     expect(early).toContain('runs out of memory: limit 64Mi;');

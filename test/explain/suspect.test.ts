@@ -1,7 +1,6 @@
 // One case for each rule, and for each thing that speaks against it. test/e2e/way-back.test.ts has the real stories.
 import { expect, test } from 'vitest';
-import { NO_SUCH_IMAGE } from '../../src/status/messages.ts';
-import { describeSuspect } from '../../src/advice/suspect.ts';
+import { describeSuspect } from '../../src/words/suspect.ts';
 import { looked } from '../support/follow.ts';
 import { DONE, MOVING, play, quiet, REUSED, TIMED_OUT } from '../track/timeline.ts';
 import { stalled } from './rows.ts';
@@ -10,14 +9,11 @@ const changed = (...fields) => fields.map((field) => ({ field, kind: 'changed', 
 const IMAGE = changed('containers[checkout].image');
 const RESTART = changed('annotations[kubectl.kubernetes.io/restartedAt]');
 const SETTINGS = { object: 'ConfigMap settings', key: null, optional: false, asVolume: false };
-const because = (reason, clues = {}) => ({
-  cause: { reason, detail: '' },
-  clues: { proven: true, ...clues },
-});
+const because = (reason, more = {}) => ({ cause: { reason, failingSince: 0, ...more } });
 const onNode = (more) =>
   because('crash_loop', { node: { name: 'n1', servesHere: false, servesElsewhere: true, ...more } });
 const MISSING = because('container_config', { missing: SETTINGS });
-const OUTGROWN = { ...onNode(), cause: { reason: 'out_of_memory', detail: '' } };
+const OUTGROWN = { cause: { ...onNode().cause, reason: 'out_of_memory' } };
 const PART_WAY = { sets: { '1.4.2': [1], '1.4.3': [3, 4] } };
 
 test.each([
@@ -37,8 +33,7 @@ test.each([
     'one node that finds no such image',
     PART_WAY,
     {
-      ...onNode(),
-      cause: { reason: 'image_pull', container: 'checkout', detail: NO_SUCH_IMAGE },
+      cause: { ...onNode().cause, reason: 'image_pull', symptom: 'no_such_image' },
       changes: IMAGE,
     },
     'release',
@@ -121,18 +116,18 @@ test.each([
     false,
   ],
 ])('%s', (_, state, look, kind, hasWayBack) => {
-  const { suspect, wayBack } = looked(stalled(state), look);
+  const { suspect, wayBack } = looked(stalled(state), look).advice;
   expect([suspect?.kind ?? null, wayBack !== null]).toEqual([kind, hasWayBack]);
 });
 
 test('a restart of a release that never took over is not put down to the configuration', () => {
   const sets = { '1.4.1': [1], '1.4.2': [4], '1.4.3': [0, 1] };
-  expect(looked(stalled({ sets }), { changes: RESTART }).suspect).toBeNull();
+  expect(looked(stalled({ sets }), { changes: RESTART }).advice.suspect).toBeNull();
 });
 
 test('names what the template reads, first and in one sentence', () => {
   const reads = [SETTINGS, { ...SETTINGS, object: 'Secret db' }];
-  expect(describeSuspect(looked(stalled(), { changes: RESTART, reads }).suspect)).toBe(
+  expect(describeSuspect(looked(stalled(), { changes: RESTART, reads }))).toBe(
     'The suspect is the configuration: the template differs from revision 1 only by a restart, and it reads ConfigMap settings and Secret db.',
   );
 });
@@ -182,6 +177,6 @@ test.each([
     null,
   ],
 ])('%s', (_, steps, kind, revision) => {
-  const { suspect, wayBack } = play(steps, { recorded: true }).last;
+  const { suspect, wayBack } = play(steps, { recorded: true }).last.advice;
   expect([suspect?.kind, wayBack?.revision ?? null]).toEqual([kind, revision]);
 });

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { alertWayBack } from '../../src/words/alert-message.ts';
-import { adviceFor, isInTrouble } from '../../src/advice/way-back.ts';
-import { looked } from '../support/follow.ts';
+import { looked, shown } from '../support/follow.ts';
 import { at, family, recording } from '../support/objects.ts';
 import { play, quiet } from '../track/timeline.ts';
 import { rowAt, STALLED, stalled } from './rows.ts';
@@ -17,8 +16,8 @@ const flux = (group) => ({
 const argo = (application) => ({
   annotations: { 'argocd.argoproj.io/tracking-id': `${application}:apps/Deployment:shop/checkout` },
 });
-const wayBack = (row) => row.wayBack;
-const noWayBack = (row) => row.noWayBack;
+const wayBack = (row) => shown(row).rollbackTo;
+const noWayBack = (row) => shown(row).noWayBack;
 const commands = (row) => wayBack(row).steps.map((step) => step.command);
 const captions = (row) =>
   wayBack(row)
@@ -182,7 +181,7 @@ describe('the revision', () => {
   test('is never one of unknown fate that a stalled rollback has left', () => {
     const sets = { b: [0, 0, 0, { revision: 2 }], '1.4.3': [0, 4, 4, { revision: 3, history: '1' }] };
     const row = stalled({ ...RECREATE, sets });
-    expect([row.revisions[1].fate, wayBack(row)]).toEqual(['unknown', null]);
+    expect([row.revisions[1].fared, wayBack(row)]).toEqual(['unknown', null]);
   });
 
   test('is never one that was seen to fail, even if it once looked good', () => {
@@ -204,7 +203,7 @@ describe('the revision', () => {
       [40, begun('c', { a: [0], b: [0], c: [0, 4] })],
       [700],
     ]);
-    expect(last.revisions.map(({ fate }) => fate)).toEqual(['failed', 'unknown', 'served']);
+    expect(last.revisions.map(({ fared }) => fared)).toEqual(['failed', 'unknown', 'served']);
     expect(wayBack(last).revision).toBe(1);
   });
 
@@ -213,7 +212,7 @@ describe('the revision', () => {
     const last = (pods) =>
       play([[0, { ...begun('a', { a: [3, 4] }) }], [40, begun('b', { a: [pods], b: [0, 5 - pods] })], [700]])
         .last;
-    expect(last(1).revisions[1]).toMatchObject({ watched: true, fate: 'unknown' });
+    expect(last(1).revisions[1]).toMatchObject({ watched: true, fared: 'unknown' });
     expect([last(1), last(4)].map((row) => wayBack(row)?.revision)).toEqual([undefined, 1]);
   });
 
@@ -222,13 +221,13 @@ describe('the revision', () => {
     const look = { cause: { reason: 'starting' }, earlierCause: { reason: 'starting' } };
     const after = (first) => play([first, [40, begun('b', { a: [0, 4], b: [0, 1] })], [700, { look }]]).last;
     expect(after([0, begun('a', { a: [3, 4] })]).wayBack).toBeNull();
-    expect(after(quiet()).wayBack.revision).toBe(1);
+    expect(after(quiet()).advice.wayBack.revision).toBe(1);
   });
 
   test('is never one that was watched and not seen to finish, even if there is no other', () => {
     const begun = (version, sets) => ({ version, sets, says: ['ReplicaSetUpdated', version] });
     const { last } = play([[0, begun('a', { a: [3, 4] })], [40, begun('b', { a: [0], b: [0, 4] })], [700]]);
-    expect([last.revisions[1].fate, wayBack(last)]).toEqual(['unknown', null]);
+    expect([last.revisions[1].fared, wayBack(last)]).toEqual(['unknown', null]);
   });
 
   test('is never one that is gone', () => {
@@ -249,23 +248,15 @@ describe('one is needed', () => {
     expect([wayBack(row), noWayBack(row)]).toEqual([null, null]);
   });
 
-  test('by a rollout that is failing, or that its caller has given up on', () => {
+  test('by a rollout that is failing', () => {
     const row = rowAt(recording('no-deadline-bad-image'), null);
     expect(wayBack(looked(row, { failing: true })).revision).toBe(1);
-    expect(adviceFor(row).wayBack.revision).toBe(1);
   });
 
   test('by a Recreate that has been down for a minute', () => {
-    const row = rowAt(
-      outage(0, {
-        ...RECREATE,
-        sets: { a: [0, 0, 0, { created: -900 }], '1.4.3': [0, 4] },
-        says: ['ReplicaSetUpdated'],
-      }),
-      1,
-    );
-    const after = (seconds) => isInTrouble({ ...row, readAt: row.since.down + seconds * 1000 });
-    expect([after(59), after(60), adviceFor(row).wayBack.revision]).toEqual([false, true, 1]);
+    const down = { version: 'b', sets: { a: [0], b: [0, 4] }, says: ['ReplicaSetUpdated', 'b'] };
+    const after = (seconds) => wayBack(play([quiet(RECREATE), [10, down], [10 + seconds]]).last)?.revision;
+    expect([after(59), after(60)]).toEqual([undefined, 1]);
   });
 
   test('by a release that lost its pods within an hour of finishing', () => {

@@ -114,7 +114,15 @@ function play(sights, settings) {
       },
       snapshot: assemble(
         [scope],
-        [{ rows: rows.map((row) => ({ ...row, awaitsPods: !!sight.podsUnread })), orphans: [] }],
+        [
+          {
+            rows: rows.map((row) => ({
+              ...row,
+              diagnosis: { ...row.diagnosis, due: !!sight.podsUnread, triedAt: null },
+            })),
+            orphans: [],
+          },
+        ],
       ),
       workloads: new Map(workloads.map((one) => [nameOf(one), one])),
     };

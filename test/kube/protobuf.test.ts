@@ -27,9 +27,12 @@ test('protobuf and JSON give the same census', () => {
     const read = (kind) => decode(format, wire(`${kind.toLowerCase()}s.${extension}`), kind).objects;
     const join = new OwnerJoin(read('Deployment'));
     for (const set of read('ReplicaSet')) join.add(set);
-    const rows = follower().list({ families: join.families() }, null);
+    const rows = follower().list({ families: join.families(), dumpedAt: 0 }, null);
     expect(
-      rows.map(({ deployment, newSet }) => deployment.template.fingerprint === newSet.template.fingerprint),
+      rows.map(
+        ({ status: { deployment, newSet } }) =>
+          deployment.template.fingerprint === newSet.template.fingerprint,
+      ),
     ).toEqual([true, true, true]);
     return JSON.parse(JSON.stringify(rows, (key, value) => (key === 'fingerprint' ? undefined : value)));
   };

@@ -14,7 +14,8 @@ async function reading(items, settings?) {
   async function refresh(signal?) {
     api.calls = [];
     const rows = follower().list(await read(signal), null);
-    const sorted = (list) => list.toSorted((a, b) => a.deployment.uid.localeCompare(b.deployment.uid));
+    const sorted = (list) =>
+      list.toSorted((a, b) => a.status.deployment.uid.localeCompare(b.status.deployment.uid));
     expect(sorted(rows)).toEqual(sorted(censusOf(api.items).rows));
     return api.calls
       .filter(({ kind, page }) => kind === 'ReplicaSet' && page === 0)

@@ -1,7 +1,7 @@
 // No fault of a clock makes or hides a stall.
 import { describe, expect, test } from 'vitest';
+import { serverClock } from '../../src/kube/server-clock.ts';
 import { createMonitor, refreshAll } from '../../src/refresh/monitor.ts';
-import { settleOffset } from '../../src/kube/server-clock.ts';
 import { apiServer } from '../support/api-server.ts';
 import { stamper } from '../support/controller.ts';
 import { at, EPOCH, family, listingOf } from '../support/objects.ts';
@@ -92,14 +92,8 @@ describe("one check goes by the API server's clock, which here is years from our
 
 test('the offset in use stays while each Date header agrees with it', () => {
   const samples = [null, -900, 1999, 60_000, 59_100, null, 50_000];
-  let offset = null;
-  expect(samples.map((sample) => (offset = settleOffset(offset, sample)))).toEqual([
-    null,
-    0,
-    0,
-    60_000,
-    60_000,
-    60_000,
-    50_000,
+  const timeOf = serverClock(true);
+  expect(samples.map((clockOffset) => timeOf({ clockOffset }, { from: 0, to: 0 }).to)).toEqual([
+    0, 0, 0, 60_000, 60_000, 60_000, 50_000,
   ]);
 });

@@ -127,17 +127,22 @@ describe('when Pod lists begin to be refused', () => {
     await until('the right to be back', async () => (await exporter.metric('pods_up')) === 1);
   });
 
-  test('a quiet fleet does not hide it, and is asked no more once it may be', async () => {
+  test('a quiet fleet does not hide it, and is asked again once in a sweep interval', async () => {
     const api = await cluster(quietFleet(2));
+    const exporter = await serve([...api.args, '--pods', '--sweep-interval=300ms']);
+    await until('the first try', async () => (await exporter.metric('pods_up')) === 1);
     refuse(api);
-    const exporter = await serve([...api.args, '--pods']);
     await until('the refusal', async () => (await exporter.metric('pods_up')) === 0);
     expect((await exporter.get('/')).text).toContain('Cannot tell whether all is well');
     api.intercept = () => false;
     await until('the right to be back', async () => (await exporter.metric('pods_up')) === 1);
-    const [asked, refreshes] = [podLists(api).length, await exporter.metric('refreshes_total')];
-    await until('more refreshes', async () => (await exporter.metric('refreshes_total')) > refreshes + 2);
-    expect(podLists(api)).toHaveLength(asked);
+  });
+
+  test('a quiet fleet is not asked more often than that', async () => {
+    const api = await cluster(quietFleet(2));
+    const exporter = await serve([...api.args, '--pods']);
+    await until('five refreshes', async () => (await exporter.metric('refreshes_total')) > 5);
+    expect(podLists(api)).toHaveLength(1);
   });
 
   test('check cannot tell whether anything is failing', async () => {
@@ -169,7 +174,14 @@ describe('over several refreshes', () => {
       templates: async () => [],
     };
     const clocks = { wall: () => steady, steady: () => steady };
-    const monitor = createMonitor({ source, scopes: ['*'], pods: true, clocks, ...settings });
+    const monitor = createMonitor({
+      source,
+      scopes: ['*'],
+      pods: true,
+      sweepInterval: 600_000,
+      clocks,
+      ...settings,
+    });
     return async (seconds = 30) => {
       steady += seconds * 1000;
       world.looked = [];
@@ -183,7 +195,7 @@ describe('over several refreshes', () => {
     const looks = [];
     for (let count = 0; count < 20; count++) looks.push((await refresh(), world.looked));
     for (const from of [0, 5, 10]) expect(new Set(looks.slice(from, from + 160 / 16).flat()).size).toBe(160);
-    expect((await refresh()).filter((row) => row.failing)).toHaveLength(160);
+    expect((await refresh()).filter((row) => row.diagnosis.failing)).toHaveLength(160);
 
     world.items = [...world.items, ...troubled('tonight')];
     await refresh();
@@ -195,7 +207,7 @@ describe('over several refreshes', () => {
     const refresh = watching(world);
     await refresh();
     world.items = family({ version: 'b', sets: { a: [0], b: [4] } });
-    expect(await refresh(599)).toMatchObject([{ tags: ['quiet'], cause: null }]);
+    expect(await refresh(599)).toMatchObject([{ tags: ['quiet'], diagnosis: { cause: null } }]);
     expect(world.looked).toEqual(['shop']);
     await refresh(1);
     expect(world.looked).toEqual([]);
@@ -227,8 +239,8 @@ describe('over several refreshes', () => {
   test('Pods that were only partly read prove nothing, and cost only their own row its cause', async () => {
     const items = [...troubled('shop'), ...family({ name: 'big', version: 'c', sets: { c: [0, 4] } })];
     expect(await watching({ items, tooLarge: 'big-c' })()).toMatchObject([
-      { failing: false, cause: null, causeUnknown: { reason: 'failed' } },
-      { failing: true },
+      { diagnosis: { failing: false, cause: null, failure: { reason: 'too_large' } } },
+      { diagnosis: { failing: true } },
     ]);
   });
 });

@@ -32,7 +32,7 @@ test("the last good data outlives failures until --max-age, and the clock's memo
     rows: [],
   });
   [now, up] = [600_000, true];
-  expect((await refreshAll(monitor, signal)).rows[0].stall).toEqual({
+  expect((await refreshAll(monitor, signal)).rows[0].rollout.stall).toMatchObject({
     reason: 'no_progress',
     since: 600_000,
   });

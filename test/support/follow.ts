@@ -1,52 +1,71 @@
 // Feeds lists to `step`, as one process would.
+import { pairOf } from '../../src/history/revision.ts';
+import { serverClock } from '../../src/kube/server-clock.ts';
 import { renderFamilies } from '../../src/metrics/snapshot-text.ts';
-import { pairOf, step } from '../../src/track/step.ts';
+import { eventsBetween } from '../../src/track/events.ts';
+import { step, stepWithTemplates } from '../../src/track/step.ts';
+import { rowJson } from '../../src/views/json.ts';
 
 const SETTINGS = { stallAfter: 600_000 };
-const recordOf = new WeakMap();
+const processOf = new WeakMap();
 
 /** `list` takes a listing and `{ from, to, offset }`, or null for a dump, and gives the rows. */
 export function follower(settings = {}) {
-  const records = new Map();
-  const events = [];
-  const own = { ...SETTINGS, ...settings };
-  let previous = null;
+  const process = { rows: new Map(), events: [], settings: { ...SETTINGS, ...settings } };
+  const [live, dump] = [serverClock(true), serverClock(false)];
   return {
-    events,
-    list({ families }, time) {
+    events: process.events,
+    list({ families, dumpedAt = null }, time) {
       const { from = 0, to = from, offset = 0 } = time ?? {};
-      const list = { from, to, wall: to, offset, isDump: time === null, previous };
-      previous = { ...list, previous: null };
+      const list = (time === null ? dump : live)({ dumpedAt, clockOffset: offset }, { from, to, wall: to });
       return families.map((family) => {
-        const { uid } = family.deployment;
-        const next = step(records.get(uid), { type: 'list', family, list }, own);
-        records.set(uid, next.record);
-        recordOf.set(next.row, { record: next.record, records, events, own });
-        events.push(...next.events);
-        return next.row;
+        const before = list.isDump ? undefined : process.rows.get(family.deployment.uid);
+        return keep(process, step(before, family, list, process.settings));
       });
     },
   };
 }
 
-/** The same row once a closer look has found this. Its follower goes on from there. */
-export function looked(row, { cause = null, failing = false, failingSince = null, changes = null, ...more }) {
-  const { record, records, events, own } = recordOf.get(row);
-  own.pods = true;
-  const { reads = [], earlierReads = reads, earlierCause = null, clues = null } = more;
-  const found = {
-    cause: cause && { container: 'checkout', pods: 1, restarts: 0, ...cause },
-    ...{ failing, failingSince, earlierCause, clues, crashes: failing ? { app: {} } : {}, at: row.readAt },
-  };
-  const pods = { setName: row.newSet?.name, found, failure: null };
-  const comparison = changes && { changes, reads, earlierReads };
-  const observe = (from, pair) => step(from, { type: 'templates', pair, comparison, forRow: true }, own);
-  const first = observe({ ...record, notes: { ...record.notes, pods, podsDue: true } }, null);
-  const next = observe(first.record, pairOf(first.row));
-  records.set(row.deployment.uid, next.record);
-  recordOf.set(next.row, { record: next.record, records, events, own });
-  events.push(...first.events);
-  return next.row;
+function keep(process, row) {
+  const { uid } = row.status.deployment;
+  process.events.push(...eventsBetween(process.rows.get(uid), row));
+  process.rows.set(uid, row);
+  processOf.set(row, process);
+  return row;
 }
+
+const SYMPTOMS = {
+  image_pull: 'no_such_image',
+  container_config: 'missing_object',
+  out_of_memory: 'killed_for_memory',
+  crash_loop: 'exited',
+  unschedulable: 'no_node_fits',
+  not_ready: 'probe_not_passed',
+  starting: 'being_created',
+};
+const causeOf = (cause) =>
+  cause
+    ? { container: 'checkout', pods: 1, restarts: 0, node: null, symptom: SYMPTOMS[cause.reason], ...cause }
+    : null;
+
+/** The same row once a closer look has found this. Its follower goes on from there. */
+export function looked(row, { cause, earlierCause, failing = false, failingSince = null, changes, ...more }) {
+  const process = processOf.get(row);
+  process.settings.pods = true;
+  const { reads = [], earlierReads = reads } = more;
+  const { list, deployment } = row.status;
+  const diagnosis = {
+    ...{ readsPods: true, due: true, readAt: list.to, triedAt: list.to, failure: null },
+    ...{ cause: causeOf(cause), earlierCause: causeOf(earlierCause) },
+    ...{ failing, failingSince, crashes: failing ? { app: {} } : {} },
+  };
+  const comparison = changes ? { changes, reads, earlierReads } : null;
+  const diagnosed = stepWithTemplates({ ...row, diagnosis }, { pair: '', comparison: null }, false);
+  const pair = pairOf(diagnosed.advice.baseline?.name, deployment.template) ?? '';
+  return keep(process, stepWithTemplates(diagnosed, { pair, comparison }, true));
+}
+
+/** A row as `/api/v1/census` gives it. */
+export const shown = (row) => rowJson(row, []);
 
 export const renderSnapshot = (snapshot, settings) => [...renderFamilies(snapshot, settings)].flat().join('');

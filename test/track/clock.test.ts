@@ -9,7 +9,7 @@ import {
   quiet,
   RECREATE,
   REUSED,
-  second,
+  timingOf,
   TIMED_OUT,
   upgraded,
 } from './timeline.ts';
@@ -76,7 +76,7 @@ describe('stalls at the deadline and stays stalled', () => {
   )('%s', (_, steps) => {
     const { stalledAt, last } = play(steps);
     expect(stalledAt).toEqual([610, 700]);
-    expect(last).toMatchObject({ rolling: true, stall: { reason: 'no_progress', since: EPOCH + 610_000 } });
+    expect(last.rollout.stall).toMatchObject({ reason: 'no_progress', since: EPOCH + 610_000 });
   });
 
   test('a bad image with the deadline disabled, after --stall-after', () => {
@@ -97,7 +97,7 @@ describe('stalls at the deadline and stays stalled', () => {
       [608, { replicas: 6, sets: { a: [6], b: [0, 1] }, says: [MOVING, 'b', 607] }],
     ]);
     expect(stalledAt).toEqual([606, 608]);
-    expect(last.stall).toEqual({ reason: 'deadline_exceeded', since: EPOCH + 605_000 });
+    expect(last.rollout.stall).toMatchObject({ reason: 'deadline_exceeded', since: EPOCH + 605_000 });
   });
 });
 
@@ -213,13 +213,13 @@ describe('a stall clears', () => {
     expect(play([...stalled, [630, change]], { recorded: true })).toMatchObject({
       stalledAt: [620],
       ended: [],
-      last: { rolling: false },
+      last: { rollout: null },
     });
   });
 });
 
 test('times that are not known are left out', () => {
-  const times = (steps) => Object.values(play(steps).last.timing).map(second);
+  const times = (steps) => timingOf(play(steps).last);
   // Start, last progress, idle since, deadline.
   expect(times([quiet(), badImage])).toEqual([5, 10, 10, 610]);
   expect(times([badImage])).toEqual([5, null, 10, 610]);
@@ -235,14 +235,14 @@ test('times that are not known are left out', () => {
 
 test('raising the deadline of a stalled rollout does not move its times', () => {
   const { rows } = play([quiet(), badImage, [610], [700, { progressDeadlineSeconds: 3600 }]]);
-  expect(rows[3].timing).toEqual(rows[2].timing);
+  expect(timingOf(rows[3])).toEqual(timingOf(rows[2]));
 });
 
 test('a change made between the two lists is one rollout', () => {
   const metadata = { annotations: { 'deployment.kubernetes.io/revision': '1' } };
   const between = [5, { sets: { a: [3, 4], b: [0, 1] }, status: { replicas: 4 } }];
   const { rows, ended } = play([quiet({ metadata }), between, badImage]);
-  expect([rows.map(({ rolling }) => rolling), ended]).toEqual([[false, false, true], []]);
+  expect([rows.map(({ rollout }) => rollout !== null), ended]).toEqual([[false, false, true], []]);
 });
 
 test('a template that only reads differently, as after an upgrade of the API server, is no new release', () => {

@@ -1,5 +1,6 @@
 // What a process that started a moment ago makes of the cluster's own times.
 import { describe, expect, test } from 'vitest';
+import { shown } from '../support/follow.ts';
 import {
   badImage,
   DONE,
@@ -9,6 +10,7 @@ import {
   RECREATE,
   REUSED,
   second,
+  timingOf,
   TIMED_OUT,
   upgraded,
 } from './timeline.ts';
@@ -81,7 +83,7 @@ describe('a stall that the controller does not report is seen at its deadline, a
   )('%s', (_, steps) => {
     const { stalledAt, last } = firstSights(steps, 609, 610, 5000);
     expect(stalledAt).toEqual([610, 5000]);
-    expect([last.stall.reason, second(last.stall.since)]).toEqual(['no_progress', 610]);
+    expect([last.rollout.stall.reason, second(last.rollout.stall.since)]).toEqual(['no_progress', 610]);
   });
 
   test('a bad image with the deadline disabled', () => {
@@ -107,7 +109,7 @@ describe('however old the times are, there is no stall in', () => {
 });
 
 test('a rollout is dated from its set, and a rollback from when it was asked for', () => {
-  const times = (steps) => Object.values(firstSights(steps, 400).last.timing).map(second);
+  const times = (steps) => timingOf(firstSights(steps, 400).last);
   // Start, last progress, idle since, deadline.
   expect(times([quiet(), badImage, [70, { sets: { a: [3], b: [1, 2] } }]])).toEqual([10, 70, 70, 670]);
   const back = (a, b) => ({ sets: { a: [a, a + 1, a + 1, REUSED], b: [b] } });
@@ -124,8 +126,12 @@ test('a timed-out condition that the set has overtaken between the two lists is 
 });
 
 describe('spells', () => {
-  const spellsOf = ({ since }) =>
-    Object.fromEntries(Object.entries(since).map(([spell, time]) => [spell, second(time)]));
+  const spellsOf = (row) =>
+    Object.fromEntries(
+      Object.entries(shown(row).since).flatMap(([tag, time]) =>
+        time ? [[tag, second(Date.parse(time))]] : [],
+      ),
+    );
   const refusal = { conditions: [{ type: 'ReplicaFailure', status: 'True', message: 'exceeded quota' }] };
 
   test.each([
@@ -164,7 +170,7 @@ describe('spells', () => {
     ['a refusal', [quiet(), [50, { status: refusal }]], { blocked: 50 }, null],
   ])('%s has the same times whether or not it was seen', (_, steps, since, lostPods) => {
     for (const { last } of [firstSights(steps, 400), play([...steps, [400]], { recorded: true })])
-      expect([spellsOf(last), last.lostPods]).toEqual([since, lostPods]);
+      expect([spellsOf(last), shown(last).lostPods]).toEqual([since, lostPods]);
   });
 
   test('an unobserved change is pending since it was made', () => {

@@ -358,7 +358,7 @@ describe('a running process', () => {
     const after = { ...QUARTERS, sets: { v1, v2, v3 } };
     expect(watch([290, stuck], [370, after]).last.revisions[1]).toMatchObject({
       outcome: null,
-      fate: 'failed',
+      fared: 'failed',
     });
     expect(follow([290, { ...stuck, says: [MOVING, 'v2', 160] }], [370, after])[1]).toBe('2 null 100-?');
   });
@@ -398,7 +398,7 @@ test('the recent rollouts are those under way in the last 24 hours, newest first
   ];
   const at = (second) =>
     recentRollouts({ rows, now: EPOCH + second * 1000 }).map(
-      ({ row, rollout }) => `${row.deployment.name} ${rollout.number}`,
+      ({ row, rollout }) => `${row.status.deployment.name} ${rollout.number}`,
     );
   expect(at(400)).toEqual(['web 3', 'stuck 2', 'web 2', 'web 1', 'stuck 1']);
   expect(at(86_400 + 160)).toEqual(['web 3', 'stuck 2', 'web 2']);

@@ -1,11 +1,13 @@
 // What the alerts are told, and when an outage is over.
 import { describe, expect, test } from 'vitest';
+import { isRecovering, lostPodsOf } from '../../src/history/incidents.ts';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { jsonPieces } from '../../src/views/json.ts';
 import { rowLine } from '../../src/views/line.ts';
 import { censusMarkdown } from '../../src/views/markdown.ts';
 import { listPage } from '../../src/views/page/list-page.ts';
 import { table } from '../../src/views/table.ts';
+import { parseMetrics } from '../support/client.ts';
 import { renderSnapshot } from '../support/follow.ts';
 import { badImage, DONE, MOVING, play, quiet, RECREATE, second } from './timeline.ts';
 
@@ -13,15 +15,32 @@ const [DOWN, UP] = [{ sets: { a: [0, 4] } }, { sets: { a: [4] } }];
 /** The first state has held for a long time when it is first listed. */
 const rowsOf = ([time, first], ...steps) =>
   play([[time - 900, { ...first, unseen: true }], [time], ...steps], { recorded: true }).rows.slice(1);
+function snapshotOf(row) {
+  const { wall, to } = row.status.list;
+  const scope = { scope: '*', up: true, lastSuccess: wall, readAt: to, hasData: true, malformed: [] };
+  return assemble([scope], [{ rows: [row], orphans: [] }]);
+}
+const seriesOf = (row, name) =>
+  parseMetrics(renderSnapshot(snapshotOf(row), {})).filter(
+    (sample) => sample.name === `rollout_census_incident_${name}_seconds`,
+  );
+/** What the alert rules are told: each incident that may be open, with its length if that is known. */
+const reportsOf = (row) =>
+  seriesOf(row, 'seen_timestamp').map(({ labels: { kind, incident } }) => ({
+    ...{ kind, incident },
+    seconds: seriesOf(row, 'duration').find(({ labels }) => labels.incident === incident)?.value ?? null,
+  }));
 const openOf = (row, kind) =>
-  row.incidents?.open.filter((one) => one.kind === kind).map(({ seconds }) => seconds) ?? [];
+  reportsOf(row)
+    .filter((one) => one.kind === kind)
+    .map(({ seconds }) => seconds);
 
 describe('an outage', () => {
   /** The seconds at which a row says that it has only just recovered. They are those at which its alert is held open. */
   function recoveringAt(...steps) {
-    const rows = rowsOf(quiet(), ...steps).filter((row) => row && !row.servesNothing);
-    expect(rows.map((row) => openOf(row, 'outage').length > 0)).toEqual(rows.map((row) => row.recovering));
-    return rows.filter((row) => row.recovering).map((row) => second(row.readAt));
+    const rows = rowsOf(quiet(), ...steps).filter((row) => row && !row.status.noneReady);
+    expect(rows.map((row) => openOf(row, 'outage').length > 0)).toEqual(rows.map(isRecovering));
+    return rows.filter(isRecovering).map((row) => second(row.status.list.to));
   }
 
   test('is over once pods have served for a minute', () =>
@@ -54,7 +73,7 @@ describe('an outage', () => {
   });
 
   test('a process that starts just after one says so, but not after a first start', () => {
-    const last = (...steps) => rowsOf(...steps, [150, { restart: true }]).at(-1).recovering;
+    const last = (...steps) => isRecovering(rowsOf(...steps, [150, { restart: true }]).at(-1));
     expect(last(quiet(), [100, DOWN], [130, UP])).toBe(true);
     expect(
       last([100, { version: 'a', ...DOWN, says: [MOVING, 'a'] }], [130, { ...UP, says: [DONE, 'a'] }]),
@@ -64,22 +83,14 @@ describe('an outage', () => {
   test('a Recreate is none', () => {
     const down = { version: 'b', sets: { a: [0], b: [0, 4] }, says: [MOVING, 'b'] };
     const rows = rowsOf(quiet(RECREATE), [100, down], [130, { sets: { a: [0], b: [4] }, says: [DONE, 'b'] }]);
-    expect(rows.map((row) => [openOf(row, 'outage'), row.recovering])).toEqual(Array(3).fill([[], false]));
+    expect(rows.map((row) => [openOf(row, 'outage'), isRecovering(row)])).toEqual(Array(3).fill([[], false]));
   });
 });
 
 test('every view says that a Deployment has only just recovered', () => {
   const row = rowsOf(quiet(), [100, DOWN], [130, UP]).at(-1);
-  const scope = {
-    scope: '*',
-    up: true,
-    lastSuccess: row.readAt,
-    readAt: row.readAt,
-    hasData: true,
-    malformed: [],
-  };
-  const snapshot = assemble([scope], [{ rows: [row], orphans: [] }]);
-  const context = { snapshot, now: row.readAt, oldAfter: 60_000, labelKeys: [], root: '' };
+  const snapshot = snapshotOf(row);
+  const context = { snapshot, now: row.status.list.to, oldAfter: 60_000, labelKeys: [], root: '' };
   const { page } = listPage(context, new URLSearchParams());
   expect(row.tags).toEqual(['quiet']);
   expect(page).not.toContain('All quiet');
@@ -103,25 +114,27 @@ test("a new process times an incident by the cluster's times, and a running one 
 
 test('an incident is absent from the list before it, and from the one that sees it end', () => {
   const rows = rowsOf(quiet(), [100, { sets: { a: [2, 4] } }], [130, UP], [429], [430]);
-  const absent = rows.map(
-    (row) => row.incidents?.absent.map(({ kind, at }) => `${kind} ${second(at)}`) ?? [],
+  const [{ incident }] = reportsOf(rows[1]);
+  const absent = rows.map((row) =>
+    seriesOf(row, 'absent_timestamp').flatMap(({ labels, value }) =>
+      labels.incident === incident ? second(value * 1000) : [],
+    ),
   );
-  expect(absent).toEqual([[], ['floor_breach 0'], ['floor_breach 130'], ['floor_breach 130'], []]);
+  expect(absent).toEqual([[], [0], [130], [130], []]);
 });
 
 test('a muted Deployment has no open incident', () => {
   const metadata = { annotations: { 'rollout-census/mute': 'true' } };
-  expect(rowsOf(quiet({ metadata }), [100, DOWN]).at(-1).incidents.open).toEqual([]);
+  expect(reportsOf(rowsOf(quiet({ metadata }), [100, DOWN]).at(-1))).toEqual([]);
 });
 
 test('a stall is the same incident in every process, until the rollout gets further', () => {
-  const stalls = (...steps) =>
-    rowsOf(quiet(), badImage, ...steps)
-      .at(-1)
-      .incidents?.open.map(({ about, seconds }) => `${about} ${seconds}`);
-  expect(stalls([700])).toEqual(['2,1 90']);
-  expect(stalls([700, { restart: true }])).toEqual(['2,1 90', '2,2 null']);
-  expect(stalls([700], [710, { sets: { a: [3], b: [1, 2] } }], [1310])).toEqual(['2,2 0']);
+  const stalls = (...steps) => reportsOf(rowsOf(quiet(), badImage, ...steps).at(-1));
+  const [first] = stalls([700]);
+  const further = stalls([700], [710, { sets: { a: [3], b: [1, 2] } }], [1310]);
+  expect([stalls([700]), further]).toMatchObject([[{ kind: 'stalled', seconds: 90 }], [{ seconds: 0 }]]);
+  expect(further[0].incident).not.toBe(first.incident);
+  expect(stalls([700, { restart: true }])).toEqual([first, { ...further[0], seconds: null }]);
 });
 
 test('a new revision that fails too is a new incident, and news', () => {
@@ -142,6 +155,8 @@ test('a new revision that fails too is a new incident, and news', () => {
 
 test('no pods at first sight, with nothing to show that it ever had any, is no outage', () => {
   const { last } = play([[0, { version: 'a', sets: { a: [0, 4] }, says: ['NewReplicaSetAvailable', 'a'] }]]);
-  const timed = last.incidents.open.filter(({ seconds }) => seconds !== null).map(({ kind }) => kind);
-  expect([last.lostPods, timed]).toEqual([null, ['down', 'not_starting', 'floor_breach']]);
+  const timed = reportsOf(last)
+    .filter(({ seconds }) => seconds !== null)
+    .map(({ kind }) => kind);
+  expect([lostPodsOf(last), timed]).toEqual([null, ['down', 'not_starting', 'floor_breach']]);
 });

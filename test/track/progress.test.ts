@@ -1,6 +1,7 @@
 // What gives a rollout a fresh deadline, and what must not.
 import { describe, expect, test } from 'vitest';
 import { badImage, MOVING, play, quiet, REUSED, second } from './timeline.ts';
+import { stallsAt } from '../../src/history/rollout.ts';
 
 describe.each([
   ['with', true],
@@ -66,7 +67,7 @@ describe.each([
   test('a pod that is Ready, and never for long enough, does not', () => {
     const ready = [800, { sets: { a: [4], b: [0], c: [0], d: [0], e: [0, 1, 1, { ready: 1 }] } }];
     const { stalledAt, last } = play([quiet(), ...touched(4), ready], { recorded });
-    expect([stalledAt, second(last.timing.lastProgressAt)]).toEqual([[760, 800], 760]);
+    expect([stalledAt, second(last.rollout.lastProgressAt)]).toEqual([[760, 800], 760]);
   });
 
   test('going back to the release before them gets a fresh deadline', () => {
@@ -106,7 +107,7 @@ test('a resume that was not seen counts even after the controller has stopped me
 test('a Deployment with no deadline of its own is given its minReadySeconds on top of --stall-after', () => {
   const deadline = (minReadySeconds) => {
     const spec = { progressDeadlineSeconds: 2147483647, minReadySeconds };
-    return second(play([quiet(spec), badImage]).last.timing.deadlineAt);
+    return second(stallsAt(play([quiet(spec), badImage]).last));
   };
   expect([299, 300, 900].map(deadline)).toEqual([310, 610, 1210]);
 });

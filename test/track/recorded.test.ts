@@ -1,9 +1,9 @@
 // Stories from the real controller, replayed through `step`. A recording has a list from just before each of its steps.
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { hasEnded } from '../../src/history/revisions.ts';
+import { hasEnded } from '../../src/history/revision.ts';
 import { step } from '../../src/track/step.ts';
-import { follower } from '../support/follow.ts';
+import { follower, shown } from '../support/follow.ts';
 import { FIXTURES, listingOf } from '../support/objects.ts';
 
 const folder = `${FIXTURES}/stories`;
@@ -18,8 +18,8 @@ function replay({ lists }, from = 0) {
 const linesOf = ({ revisions }) =>
   revisions
     .map(
-      ({ number, returnsTo, outcome, fate }) =>
-        `${number}${returnsTo ? `<${returnsTo}` : ''} ${outcome}, ${fate}`,
+      ({ number, returnsTo, outcome, fared }) =>
+        `${number}${returnsTo ? `<${returnsTo}` : ''} ${outcome}, ${fared}`,
     )
     .reverse();
 
@@ -46,10 +46,9 @@ describe.each(readdirSync(folder).map((file) => file.replace('.json', '')))('%s'
     const play = (pass) =>
       recording.lists.reduce((record, { at, items }) => {
         const time = Date.parse(at);
-        const previous = record ? record.notes.list : null;
-        const list = { from: time, to: time, wall: time, offset: 0, isDump: false, previous };
-        return step(pass(record), pass({ type: 'list', family: listingOf(items).families[0], list }), {})
-          .record;
+        const previous = record ? record.status.list : null;
+        const list = { from: time, to: time, wall: time, clockJump: 0, isDump: false, previous };
+        return step(pass(record), pass(listingOf(items).families[0]), pass(list), {});
       }, undefined);
     const copied = (value) =>
       Array.isArray(value)
@@ -118,7 +117,7 @@ test('a first rollout has not ended while the controller has yet to write a stat
 });
 
 test('a release to no pods has not been tried', () => {
-  expect(linesOf(replay(recordingOf('released-at-zero')).rows[2]).at(-1)).toBe('2 null, never tried');
+  expect(linesOf(replay(recordingOf('released-at-zero')).rows[2]).at(-1)).toBe('2 null, untried');
 });
 
 test('three edits while paused are one rollout', () => {
@@ -128,7 +127,7 @@ test('three edits while paused are one rollout', () => {
 
 test('a release that was rolled back is no rollback when it is deployed again', () => {
   for (const from of [0, 3])
-    expect(replay(recordingOf('deployed-again'), from).rows.at(-2)).toMatchObject({
+    expect(shown(replay(recordingOf('deployed-again'), from).rows.at(-2))).toMatchObject({
       rolling: true,
       rollback: false,
     });
@@ -139,10 +138,12 @@ test.each(['rollback-sticks-too', 'recreate-rollback-sticks-too'])(
   (name) => {
     for (const from of [0, -1]) {
       expect(replay(recordingOf(name), from).last).toMatchObject({
-        rollback: true,
-        revisions: [{ number: 3 }, { number: 2, fate: 'failed' }, { number: 1 }],
-        wayBack: null,
-        noWayBack: expect.any(String),
+        revisions: [
+          { number: 3, outcome: 'in_flight', returnsTo: 1 },
+          { number: 2, fared: 'failed' },
+          { number: 1 },
+        ],
+        advice: { wayBack: null, noWayBack: expect.any(String) },
       });
     }
   },

@@ -1,14 +1,14 @@
 // What `step` makes of Pods, and when it may be left out.
 import { describe, expect, test } from 'vitest';
-import { summarize } from '../../src/words/summary.ts';
 import { podFromPlain } from '../../src/kube/decode/pod.ts';
-import { isAtRest, step } from '../../src/track/step.ts';
+import { isAtRest, step, stepWithPods } from '../../src/track/step.ts';
+import { summarize } from '../../src/words/summary.ts';
 import { container, ended, pod, waiting } from '../explain/pods.ts';
 import { at, EPOCH, family, listingOf } from '../support/objects.ts';
 
 const SETTINGS = { stallAfter: 600_000, pods: true };
 
-function listed(record, second, state, statusAt?) {
+function listed(row, second, state, statusAt?) {
   const items = family({ version: 'a', ...state });
   if (statusAt) items[1].metadata.managedFields = [{ subresource: 'status', time: at(statusAt) }];
   const time = EPOCH + second * 1000;
@@ -16,28 +16,26 @@ function listed(record, second, state, statusAt?) {
     from: time,
     to: time,
     wall: time,
-    offset: 0,
+    clockJump: 0,
     isDump: false,
-    previous: record?.notes.list ?? null,
+    previous: row?.status.list ?? null,
   };
-  return step(record, { type: 'list', family: listingOf(items).families[0], list }, SETTINGS).record;
+  return step(row, listingOf(items).families[0], list, SETTINGS);
 }
-const withPods = (record, pods, set = record.row.newSet) =>
-  step(
-    record,
-    {
-      type: 'pods',
-      set,
-      pods: typeof pods === 'string' ? { reason: 'forbidden', message: pods, remedy: '' } : pods,
-    },
-    SETTINGS,
-  ).record;
+const withPods = (row, pods, set = row.status.newSet) =>
+  stepWithPods(
+    row,
+    set,
+    typeof pods === 'string'
+      ? { ok: false, failure: { reason: 'forbidden', message: pods, remedy: '' } }
+      : { ok: true, pods },
+  );
 const WHOLE = { sets: { a: [4] } };
 
 test('sound Pods that were read before the set changed again are read once more', () => {
   const first = listed(undefined, 100, WHOLE, 90);
   expect([first, withPods(first, [])].map(isAtRest)).toEqual([false, true]);
-  expect(isAtRest(withPods(listed(first, 130, WHOLE, 120), [], first.row.newSet))).toBe(false);
+  expect(isAtRest(withPods(listed(first, 130, WHOLE, 120), [], first.status.newSet))).toBe(false);
 });
 
 test('a mute that will run out keeps a quiet Deployment from resting', () => {
@@ -56,7 +54,7 @@ test('a row keeps the first time since which it has been failing', () => {
     return [podFromPlain(plain)];
   };
   const first = withPods(listed(undefined, 100, down), cannotPull(0));
-  expect(withPods(listed(first, 400, down), cannotPull(200)).row.failingSince).toBe(EPOCH + 90_000);
+  expect(withPods(listed(first, 400, down), cannotPull(200)).diagnosis.failingSince).toBe(EPOCH + 90_000);
 });
 
 describe('a diagnosis', () => {
@@ -68,22 +66,23 @@ describe('a diagnosis', () => {
     ]);
   const PULL = container(waiting('ImagePullBackOff'));
   const LOOP = container(waiting('CrashLoopBackOff'), 3, ended(70, 72));
-  const refusedAt = (record, ...list) => withPods(listed(record, ...list), 'Refused.');
+  const refusedAt = (row, ...list) => withPods(listed(row, ...list), 'Refused.');
 
   test('stands while the Pods cannot be read, and says how old it is', () => {
-    const { row } = refusedAt(refusedAt(failing(PULL), 130, down, 90), 3700, down, 90);
-    expect(row).toMatchObject({ failing: true, cause: { reason: 'image_pull' }, causeUnknown: null });
+    const row = refusedAt(refusedAt(failing(PULL), 130, down, 90), 3700, down, 90);
+    expect(row.diagnosis).toMatchObject({ failing: true, cause: { reason: 'image_pull' } });
     expect(summarize(row)).toContain('its Pods cannot be read now, and were last read 1h ago');
   });
 
   test('ends unread only where the counts disprove it', () => {
-    const failingAt = (status, second) => refusedAt(failing(status), second, up, 120).row.failing;
+    const failingAt = (status, second) => refusedAt(failing(status), second, up, 120).diagnosis.failing;
     expect([failingAt(PULL, 130), failingAt(LOOP, 719), failingAt(LOOP, 720)]).toEqual([false, true, false]);
   });
 
   test('ends with its incident at a scale to zero, and does not come back with the pods', () => {
     const stopping = listed(failing(LOOP), 130, { replicas: 0, sets: { a: [0, 1, 0] } });
-    expect(stopping.row).toMatchObject({ failing: false, cause: null, incidents: { open: [] } });
-    expect(listed(stopping, 160, down).row.failing).toBe(false);
+    expect(stopping.diagnosis).toMatchObject({ failing: false, cause: null });
+    expect(stopping.incidents.filter(({ endedAt }) => endedAt === null)).toEqual([]);
+    expect(listed(stopping, 160, down).diagnosis.failing).toBe(false);
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { looked } from '../support/follow.ts';
-import { worstFirst } from '../../src/track/tags.ts';
+import { looked, shown } from '../support/follow.ts';
 import { MUTE_ANNOTATION, muteOf, namespaceMatcher } from '../../src/model/mute.ts';
+import { severityOf, worstFirst } from '../../src/track/tags.ts';
 import { at, censusOf, EPOCH, family } from '../support/objects.ts';
 import { DONE, MOVING, RECREATE, REUSED, TIMED_OUT } from './timeline.ts';
 
@@ -57,14 +57,14 @@ const TRUTH = [
 ];
 
 test.each(TRUTH)('%s', (_, state, ...expected) => {
-  const { tags, rolling, severity } = rowFor(state);
+  const { tags, rolling, severity } = shown(rowFor(state));
   expect([tags.join(' '), rolling, severity]).toEqual(expected);
 });
 
 test('failing comes after stalled, and excludes quiet', () => {
   expect(failing(rowFor(STALLED)).tags).toEqual(['stalled', 'failing']);
-  expect(failing(rowFor({}))).toMatchObject({ tags: ['failing'], severity: 'warning' });
-  expect(failing(rowFor({ sets: { a: [3, 4], b: [0, 1] } })).severity).toBe('critical');
+  expect(shown(failing(rowFor({})))).toMatchObject({ tags: ['failing'], severity: 'warning' });
+  expect(severityOf(failing(rowFor({ sets: { a: [3, 4], b: [0, 1] } })))).toBe('critical');
 });
 
 test('outages lead, whatever else is critical', () => {
@@ -81,7 +81,10 @@ test('outages lead, whatever else is critical', () => {
 
 describe('muting', () => {
   const muteFor = (value, patterns = [], namespace = 'shop') => {
-    const { deployment } = rowFor({ namespace, metadata: { annotations: { [MUTE_ANNOTATION]: value } } });
+    const { deployment } = rowFor({
+      namespace,
+      metadata: { annotations: { [MUTE_ANNOTATION]: value } },
+    }).status;
     return muteOf(deployment, namespaceMatcher(patterns), EPOCH);
   };
 

@@ -1,5 +1,6 @@
 // Plays the life of one Deployment through `step`.
-import { durationOf } from '../../src/history/revisions.ts';
+import { durationOf } from '../../src/history/revision.ts';
+import { idleSinceOf, stallsAt } from '../../src/history/rollout.ts';
 import { stamper } from '../support/controller.ts';
 import { follower, looked } from '../support/follow.ts';
 import { EPOCH, family, listingOf } from '../support/objects.ts';
@@ -19,6 +20,12 @@ export const badImage = [
   10,
   { version: 'b', sets: { a: [4], b: [0, 1, 1, { created: 5 }] }, says: [MOVING, 'b', 5] },
 ];
+/** In seconds: its start, its last progress, since when it is idle, and its deadline. */
+export function timingOf(row) {
+  const { startedAt = null, lastProgressAt = null } = row.rollout ?? {};
+  const due = stallsAt(row);
+  return [startedAt, lastProgressAt, due && idleSinceOf(row.rollout), due].map(second);
+}
 export const second = (ms) => (ms === null ? null : (ms - EPOCH) / 1000);
 
 /**

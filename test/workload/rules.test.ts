@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fromPlain } from '../../src/kube/decode/json.ts';
 import { toModel } from '../../src/kube/decode/to-model.ts';
-import { factsOf } from '../../src/status/status.ts';
-import { floorOf } from '../../src/status/floor.ts';
 import { OwnerJoin } from '../../src/kube/join.ts';
-import { parseSelector, selects, selectorText } from '../../src/model/selector.ts';
+import { parseSelector, selectorText, selects } from '../../src/model/selector.ts';
+import { floorOf } from '../../src/status/floor.ts';
+import { factsOf } from '../../src/status/status.ts';
 import { censusOf, family } from '../support/objects.ts';
 
 test.each([
@@ -24,7 +24,7 @@ test.each([
 );
 
 describe('the new set', () => {
-  const newSetOf = (items) => censusOf(items).rows[0].newSet?.name;
+  const newSetOf = (items) => censusOf(items).rows[0].status.newSet?.name;
 
   test('is found whatever the key order and null timestamps', () => {
     const items = family({ version: 'a', sets: { a: [0], b: [4] }, observed: 0 });
@@ -65,7 +65,7 @@ test('sets are joined by UID, not by name, and another API group is not a Deploy
   earlier.metadata.ownerReferences[0].uid = 'an-earlier-web';
   Object.assign(foreign.metadata.ownerReferences[0], { uid: 'other', apiVersion: 'example.com/v1' });
   expect(censusOf([deployment, earlier, foreign])).toMatchObject({
-    rows: [{ newSet: null }],
+    rows: [{ status: { newSet: null } }],
     orphans: [{ name: 'web-a', reason: 'owner_missing' }],
   });
 });
@@ -73,7 +73,10 @@ test('sets are joined by UID, not by name, and another API group is not a Deploy
 test('a failure that shows only on the set of a paused Deployment blocks it', () => {
   const items = family({ version: 'a', sets: { a: [4] }, paused: true });
   items[1].status.conditions = [{ type: 'ReplicaFailure', status: 'True', message: 'exceeded quota' }];
-  expect(censusOf(items).rows[0]).toMatchObject({ tags: ['blocked', 'paused'], blockedBy: 'exceeded quota' });
+  expect(censusOf(items).rows[0]).toMatchObject({
+    tags: ['blocked', 'paused'],
+    status: { blockedBy: 'exceeded quota' },
+  });
 });
 
 test('the order in which sets arrive never changes a row', () => {

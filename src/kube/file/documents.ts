@@ -1,14 +1,12 @@
 // From the objects of one or more files to what the census and the closer look read.
 import { z } from 'zod';
-import { InputError } from '../../text/input-error.js';
-import { factsOf } from '../../status/status.js';
-import { OwnerJoin, ownerOf } from '../join.js';
 import { fullName, type Family, type Listing, type Malformed } from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
-import { newestTimeIn, RECENT } from '../../history/times.js';
+import { InputError } from '../../text/input-error.js';
 import { plainTemplate } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
 import { isMalformed, isOfGroup, type Listable } from '../decode/wire.js';
+import { OwnerJoin, ownerOf } from '../join.js';
 import { objectsOf, type FileObject } from './objects.js';
 
 export interface Dump {
@@ -37,33 +35,36 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
 
   const join = new OwnerJoin(deployments.keys());
   for (const set of sets.keys()) join.add(set);
-  const families = join.families().map((family) => {
-    const { revision, counts } = family.deployment;
-    return { ...family, setsRead: family.sets.length > 0 || (revision === null && !counts?.current) };
-  });
+  const families = join.families();
   const unreadable = new Set(malformed.flatMap(({ uid }) => uid ?? []));
   const orphans = join.strays.filter((set) => !unreadable.has(ownerOf(set) ?? ''));
 
-  const restarted = new Set(pods.filter(hasRestarted).map(({ setUid }) => setUid));
-  const lately = (newestTimeIn(families) ?? Infinity) - RECENT;
-  const isWorthKeeping = (family: Family): boolean =>
-    family.sets.some((set) => (set.specWrittenAt ?? set.createdAt ?? 0) >= lately) ||
-    !factsOf(family).settled ||
-    family.sets.some(({ podKeys }) => podKeys !== null && restarted.has(podKeys.uid));
   const plainSets = new Map([...sets].map(([{ set }, value]) => [set, value]));
   const templates = new Map<string, unknown>();
-  for (const { deployment, sets: owned } of families.filter(isWorthKeeping)) {
+  for (const { deployment, sets: owned } of families) {
     const { namespace } = deployment;
     const keep = (kind: string, name: string, value: unknown): unknown =>
       templates.set(templateKey(kind, { namespace, name }), plainTemplate(value).template);
     keep('Deployment', deployment.name, deployments.get(deployment));
     for (const set of owned) keep('ReplicaSet', set.name, plainSets.get(set));
   }
-  return { listing: { families, orphans, malformed, clockOffset: null }, pods, malformedPods, templates };
+  return {
+    listing: { families, orphans, malformed, clockOffset: null, dumpedAt: newestTimeIn(families, pods) },
+    pods,
+    malformedPods,
+    templates,
+  };
 }
 
-function hasRestarted({ containers }: Pod): boolean {
-  return containers.some(({ restarts }) => restarts > 0);
+function newestTimeIn(families: readonly Family[], pods: readonly Pod[]): number | null {
+  let newest = 0;
+  for (const { deployment, sets } of families) {
+    for (const { createdAt, specWrittenAt, statusWrittenAt } of [deployment, ...sets])
+      newest = Math.max(newest, createdAt ?? 0, specWrittenAt ?? 0, statusWrittenAt ?? 0);
+    for (const { updatedAt } of deployment.conditions) newest = Math.max(newest, updatedAt ?? 0);
+  }
+  for (const { newestTime } of pods) newest = Math.max(newest, newestTime ?? 0);
+  return newest || null;
 }
 
 /** Each object of a kind once, with the plain value that it was decoded from. */

@@ -1,10 +1,11 @@
 // One or more dumps, read as one.
 import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import { InputError } from '../../text/input-error.js';
-import { interruptibly } from '../../text/interruptible.js';
+import { lacksSets } from '../../model/consistency.js';
 import type { Malformed } from '../../model/objects.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
+import { InputError } from '../../text/input-error.js';
+import { interruptibly } from '../../text/interruptible.js';
 import { workloadsOf } from '../decode/kinds.js';
 import { podsOf, ReadError, refuseMalformed, type Source } from '../source.js';
 import { dumpOf, newestCopies, templateKey, type Dump } from './documents.js';
@@ -50,7 +51,7 @@ export function fileSource(
 
     const warnings = [
       ...paths.filter((_, at) => files[at]?.length === 0).map((path) => `${nameOf(path)} ${EMPTY_LIST}`),
-      ...(dump.listing.families.every(({ setsRead }) => setsRead) ? [] : [`${name} ${LACKS_SETS}`]),
+      ...(dump.listing.families.some(lacksSets) ? [`${name} ${LACKS_SETS}`] : []),
     ];
     for (const text of warnings) if (!warned.has(text)) warn(text);
     warned = new Set(warnings);

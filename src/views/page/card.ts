@@ -1,8 +1,11 @@
 // A Deployment at a glance: how urgent it is, its summary and its pods.
-import { summarize } from '../../words/summary.js';
-import { describeSuspect } from '../../advice/suspect.js';
-import type { Row } from '../../track/row.js';
+import { heldSince, isRecovering } from '../../history/incidents.js';
+import { isQuiet } from '../../history/state.js';
 import { MUTE_ANNOTATION } from '../../model/mute.js';
+import type { Row } from '../../track/row.js';
+import { severityOf } from '../../track/tags.js';
+import { summarize } from '../../words/summary.js';
+import { describeSuspect } from '../../words/suspect.js';
 import { clusterNow, type PageContext } from './context.js';
 import { outdated } from './freshness.js';
 import { html, type Html } from './html.js';
@@ -11,27 +14,25 @@ import { podBar } from './pod-bar.js';
 
 export function card(context: PageContext, row: Row, title: Html | false): Html {
   const age = outdated(context, row);
-  const [tone, word] = row.quiet && row.recovering ? ['notice', 'recovering'] : [row.severity, row.severity];
+  const [severity, suspect] = [severityOf(row), describeSuspect(row)];
+  const [tone, word] = isQuiet(row) && isRecovering(row) ? ['notice', 'recovering'] : [severity, severity];
   return html`<div class="card ${tone} ${age && 'outdated'}">
     <div>
       <div class="title"><span class="severity">${word}</span> ${title} ${age}</div>
-      ${row.suspect && html`<p class="suspect">${describeSuspect(row.suspect)}</p>`}
-      <p class="summary">${summarize({ ...row, readAt: row.readAt ?? context.snapshot.now })}</p>
+      ${suspect && html`<p class="suspect">${suspect}</p>`}
+      <p class="summary">${summarize(row, row.status.list.to)}</p>
       ${muteNotes(context, row)}
     </div>
-    ${podBar(row)}
+    ${podBar(row.status)}
   </div>`;
 }
 
 /** For the top of a Deployment's page. */
-export function troubleSince(
-  context: PageContext,
-  { failing, failingSince, stall, servesNothing, since }: Row,
-): Html | false {
+export function troubleTimes(context: PageContext, row: Row): Html | false {
   const times = [
-    ['Nothing serving', servesNothing ? since.down : null],
-    ['Failing', failing ? failingSince : null],
-    ['Stalled', stall?.since],
+    ['Nothing serving', row.status.noneReady ? heldSince(row, 'down') : null],
+    ['Failing', row.diagnosis.failingSince],
+    ['Stalled', row.rollout?.stall?.since],
   ] as const;
   const now = clusterNow(context);
   const lines = times.flatMap(([words, at]) =>
@@ -40,7 +41,7 @@ export function troubleSince(
   return lines.length > 0 && html`<span id="since" class="since">${lines}</span>`;
 }
 
-export function muteNotes({ now }: PageContext, { mute }: Row): Html[] {
+export function muteNotes({ now }: PageContext, { status: { mute } }: Row): Html[] {
   const how =
     mute?.by === 'namespace'
       ? 'with its whole namespace'

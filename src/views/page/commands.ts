@@ -1,8 +1,8 @@
 // Commands to copy. They are shown and never run.
-import { kubectl, type Step } from '../../words/steps.js';
+import { selectorText } from '../../model/selector.js';
 import { shellWord } from '../../text/printable.js';
 import type { Row } from '../../track/row.js';
-import { selectorText } from '../../model/selector.js';
+import { kubectl, type Step } from '../../words/steps.js';
 import { html, type Html } from './html.js';
 
 /** The id follows the command, so that an update never leaves the focus on the button of another. */
@@ -26,7 +26,7 @@ function words(command: string): Html[] {
   return command.split(/( +)/).map((word) => (word.trim() ? html`<span>${word}</span>` : html`${word}`));
 }
 
-export function readOnlyCommands({ deployment, newSet, cause }: Row): Html {
+export function readOnlyCommands({ status: { deployment, newSet }, diagnosis: { cause } }: Row): Html {
   const inNamespace = `kubectl -n ${shellWord(deployment.namespace)}`;
   const hash = newSet?.podKeys?.hash;
   const selector = [selectorText(deployment.selector), hash && `pod-template-hash=${hash}`].filter(Boolean);

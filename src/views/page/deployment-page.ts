@@ -1,9 +1,15 @@
 // One Deployment, to be read from the top: what is wrong, why, what changed, and the way back.
-import { hasSeveralContainers } from '../../words/release.js';
-import { describeCause, describeChange, describeChanges, PODS_HINT } from '../../words/wording.js';
-import type { Row } from '../../track/row.js';
+import { isQuiet } from '../../history/state.js';
 import { fullName } from '../../model/objects.js';
-import { card, troubleSince } from './card.js';
+import { whyNoCause } from '../../status/diagnosis.js';
+import type { Row } from '../../track/row.js';
+import { isUrgent } from '../../track/tags.js';
+import { describeCause, describeNoCause, PODS_HINT } from '../../words/causes.js';
+import { describeChange, describeChanges } from '../../words/changes.js';
+import { hasSeveralContainers } from '../../words/release.js';
+import { stepsBack } from '../../words/steps.js';
+import { describeNoWayBack } from '../../words/way-back.js';
+import { card, troubleTimes } from './card.js';
 import { commandItem, readOnlyCommands } from './commands.js';
 import { clusterNow, within, type PageContext } from './context.js';
 import { conditions, facts, revisions, sets } from './details.js';
@@ -18,10 +24,10 @@ import { hrefWith } from './view.js';
 const MOST_CHANGES_UNFOLDED = 6;
 
 export function deploymentPage(everywhere: PageContext, row: Row): string {
-  const { deployment, severity } = row;
+  const { deployment } = row.status;
   const context = within(everywhere, [deployment.namespace]);
   const now = clusterNow(context);
-  const wrong = severity === 'critical' || severity === 'warning';
+  const wrong = isUrgent(row);
   return layout(
     context,
     fullName(deployment),
@@ -33,7 +39,7 @@ export function deploymentPage(everywhere: PageContext, row: Row): string {
         >
         ${labelLinks(context, 'deployment', deployment)}
       </nav>
-      ${section('state', wrong ? 'What is wrong' : 'How it stands', html`${card(context, row, troubleSince(context, row))}${BAR_LEGEND}`)}
+      ${section('state', wrong ? 'What is wrong' : 'How it stands', html`${card(context, row, troubleTimes(context, row))}${BAR_LEGEND}`)}
       ${section('why', 'Why', why(row))} ${section('changes', changesHeading(row), changes(row))}
       ${section('way-back', 'The way back', steps(row))}
       <div class="more">
@@ -41,8 +47,8 @@ export function deploymentPage(everywhere: PageContext, row: Row): string {
         ${section('revisions', 'Recent revisions', revisions(row, now))}
         ${section('commands', 'Look closer', readOnlyCommands(row))}
         ${section('tags', 'Its tags', html`<div class="panel">${tagMeanings(row.tags)}${BAR_MEANING}</div>`)}
-        ${section('sets', 'ReplicaSets', sets(row, now))}
-        ${section('conditions', 'Conditions', conditions(row, now))}
+        ${section('sets', 'ReplicaSets', sets(row.status, now))}
+        ${section('conditions', 'Conditions', conditions(row.status, now))}
       </div>
     </div>`,
   );
@@ -58,29 +64,31 @@ function section(id: string, heading: string, content: Html | false): Html | fal
   );
 }
 
-function why({ cause, causeUnknown, blockedBy }: Row): Html | false {
+function why(row: Row): Html | false {
+  const [{ cause }, { blockedBy }, unknown] = [row.diagnosis, row.status, describeNoCause(row)];
   const reasons = [
     cause && html`<p>${describeCause(cause)}</p>`,
     blockedBy !== null && html`<p>Kubernetes refuses to go on, and says: <q>${blockedBy}</q></p>`,
-    causeUnknown &&
+    unknown !== null &&
       blockedBy === null &&
       html`<p class="note">
-        ${causeUnknown.reason === 'off' ? PODS_HINT : `The cause is unknown: ${causeUnknown.message}`}
+        ${whyNoCause(row) === 'pods_off' ? PODS_HINT : `The cause is unknown: ${unknown}`}
       </p>`,
   ];
   return reasons.some(Boolean) && html`<div class="panel">${reasons}</div>`;
 }
 
 function changesHeading(row: Row): string {
-  const revision = row.baseline?.revision;
+  const revision = row.advice.baseline?.revision;
   return revision ? `What changed since revision ${revision}` : 'What changed';
 }
 
 function changes(row: Row): Html | false {
-  const { changes: all } = row;
+  const { followsRelease, baseline, comparison } = row.advice;
+  const all = comparison?.changes;
   // An old release is not what went wrong.
-  if (row.quiet || !row.followsRelease || !row.baseline) return false;
-  if (all === null) return html`<p class="note">This is not known.</p>`;
+  if (isQuiet(row) || !followsRelease || !baseline) return false;
+  if (!all) return html`<p class="note">This is not known.</p>`;
   const list = (words: string[]): Html =>
     html`<ul class="changes">
       ${words.map((text) => html`<li>${text}</li>`)}
@@ -104,10 +112,10 @@ function changes(row: Row): Html | false {
 }
 
 function steps(row: Row): Html | false {
-  const { wayBack: back, noWayBack } = row;
+  const [back, noWayBack] = [stepsBack(row), describeNoWayBack(row)];
   if (!back) return noWayBack !== null && html`<p>${noWayBack}</p>`;
   return html`<div class="acts">
-    <p>To revision ${back.revision}. This changes the cluster.</p>
+    <p>To revision ${row.advice.wayBack?.revision}. This changes the cluster.</p>
     <ol class="commands">
       ${back.steps.map((step) => commandItem('step', step))}
     </ol>

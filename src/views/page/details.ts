@@ -1,8 +1,11 @@
 // The lower part of a Deployment's page, for a reader who wants more than the story.
-import { describeManager, kubectl } from '../../words/steps.js';
+import { rollingBackTo } from '../../history/revision.js';
+import { idleSinceOf, stallsAt } from '../../history/rollout.js';
+import { imagesOf, isLive, type ReplicaSet } from '../../model/objects.js';
+import type { Status } from '../../status/status.js';
 import { span } from '../../text/time.js';
 import type { Row } from '../../track/row.js';
-import { imagesOf, isLive, type ReplicaSet } from '../../model/objects.js';
+import { describeManager, kubectl } from '../../words/steps.js';
 import { commandItem } from './commands.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';
@@ -14,22 +17,23 @@ const MOST_REVISIONS = 10;
 
 /** Nothing is claimed past the last read, so there is no countdown unless the row `isCurrent`. */
 export function facts(row: Row, now: number, isCurrent: boolean): Html {
-  const { timing, stall, deployment } = row;
+  const { status, rollout, advice } = row;
+  const { deployment, list } = status;
+  const deadlineAt = rollout?.stall || list.isDump ? null : stallsAt(row);
   const { strategy, deadlineSeconds, manager, paused } = deployment;
   const when = (at: number | null | undefined): Html | false => typeof at === 'number' && moment(at, now);
   const idle =
-    timing.idleSince !== null && `None for at least ${span((row.readAt ?? now) - timing.idleSince)}`;
-  const left = (timing.deadlineAt ?? 0) - now;
+    rollout !== null && stallsAt(row) !== null && `None for at least ${span(list.to - idleSinceOf(rollout))}`;
+  const left = (deadlineAt ?? 0) - now;
   const due = left >= 1000 ? `In ${span(left)}` : 'Any moment now';
   const entries: [string, Html | string | false][] = [
     ['Under way', underWay(row)],
-    ['Started', when(timing.startedAt)],
-    ['Last progress', when(timing.lastProgressAt) || idle],
-    ['Counted as stalled', when(stall?.since)],
+    ['Started', when(rollout?.startedAt)],
+    ['Last progress', when(rollout?.lastProgressAt) || idle],
+    ['Counted as stalled', when(rollout?.stall?.since)],
     [
       'Will count as stalled',
-      !stall &&
-        timing.deadlineAt !== null &&
+      deadlineAt !== null &&
         html`<span class="forecast"
           >${isCurrent ? `${due}, unless more pods become ready` : 'Not known, as the data is old'}</span
         >`,
@@ -56,8 +60,8 @@ export function facts(row: Row, now: number, isCurrent: boolean): Html {
     </dl>
     ${
       paused &&
-      !row.wayBack &&
-      row.suspect === null &&
+      !advice.wayBack &&
+      advice.suspect === null &&
       html`<div class="acts">
         <p>It is paused. This changes the cluster.</p>
         <ol class="commands">
@@ -69,10 +73,10 @@ export function facts(row: Row, now: number, isCurrent: boolean): Html {
 
 /** Kubernetes gives the revision that was asked for a new number. */
 function underWay(row: Row): string {
-  if (!row.rolling) return 'No';
-  if (!row.rollback) return row.deployment.paused ? 'Yes, but paused' : 'Yes';
-  const asked = row.revisions[0]?.returnsTo;
-  return asked ? `A rollback to revision ${asked}` : 'A rollback';
+  if (!row.rollout) return 'No';
+  const asked = rollingBackTo(row);
+  if (asked) return `A rollback to revision ${asked}`;
+  return row.status.deployment.paused ? 'Yes, but paused' : 'Yes';
 }
 
 export function revisions(row: Row, now: number): Html | false {
@@ -81,8 +85,9 @@ export function revisions(row: Row, now: number): Html | false {
   return entries.length > 0 && dataTable('Recent revisions', entries, idOf, rolloutColumns(now));
 }
 
-export function sets({ newSet, oldSets, setsRead }: Row, now: number): Html {
-  if (!setsRead) return html`<p class="note">The file holds no ReplicaSets, so nothing is known of them.</p>`;
+export function sets({ newSet, oldSets, setsRead }: Status, now: number): Html {
+  if (!setsRead)
+    return html`<p class="note">Its ReplicaSets were not listed, so nothing is known of them.</p>`;
   const all = [...(newSet ? [newSet] : []), ...oldSets];
   const role = (set: ReplicaSet): string => (set === newSet ? 'Current' : isLive(set) ? 'Old' : 'Previous');
   const table = dataTable('ReplicaSets', all, (set) => `set:${set.name}`, [
@@ -104,7 +109,7 @@ export function sets({ newSet, oldSets, setsRead }: Row, now: number): Html {
   ${all.length > 0 && table}`;
 }
 
-export function conditions({ deployment }: Row, now: number): Html {
+export function conditions({ deployment }: Status, now: number): Html {
   if (deployment.conditions.length === 0) return html`<p class="note">The controller has reported none.</p>`;
   return dataTable('Conditions', deployment.conditions, ({ type }) => `condition:${type}`, [
     { heading: 'Condition', short: true, cell: ({ type, status }) => `${type}: ${status}` },

@@ -1,8 +1,16 @@
 // Counts by namespace, suspect, cause and tag. Each leads to the rows that it counts.
-import { causeTitle } from '../../words/wording.js';
 import { countTags, isWorthTelling } from '../../refresh/snapshot.js';
+import { whyNoCause } from '../../status/diagnosis.js';
 import type { Row } from '../../track/row.js';
-import { meaningOf, ORPHAN_TAG, SEVERITIES, TAGS_BY_URGENCY, type AnyTag } from '../../track/tags.js';
+import {
+  meaningOf,
+  ORPHAN_TAG,
+  SEVERITIES,
+  severityOf,
+  TAGS_BY_URGENCY,
+  type AnyTag,
+} from '../../track/tags.js';
+import { CAUSE_WORDS } from '../../words/causes.js';
 import { applyFilter, causeOf, type FilterKey } from '../filter.js';
 import { html, type Html } from './html.js';
 import { toneOf } from './parts.js';
@@ -31,7 +39,7 @@ export function facets(view: View): Html {
       view,
       'suspect',
       'Suspects',
-      worstGroups(without('suspect').rows, (row) => row.suspect?.kind ?? null),
+      worstGroups(without('suspect').rows, (row) => row.advice.suspect?.kind ?? null),
     )}
     ${facet(view, 'cause', 'Causes', byCause(without('cause').rows))}
     ${facet(view, 'tag', 'Tags', byTag(rows, orphans.length))}
@@ -39,7 +47,7 @@ export function facets(view: View): Html {
 }
 
 function namespaceFacet(view: View, rows: Row[]): Html | false {
-  const counts = worstGroups(rows, (row) => (isWorthTelling(row) ? row.deployment.namespace : null));
+  const counts = worstGroups(rows, (row) => (isWorthTelling(row) ? row.status.deployment.namespace : null));
   const all = view.query.get('show') === 'namespaces';
   const shown = all ? counts : counts.slice(0, MOST_NAMESPACES);
   const href = hrefWith(view, {}, { show: all ? '' : 'namespaces', page: view.query.get('page') ?? '' });
@@ -55,9 +63,10 @@ function namespaceFacet(view: View, rows: Row[]): Html | false {
 
 /** Without --pods every cause is unknown, which is not worth a count. */
 function byCause(rows: Row[]): Count[] {
-  return worstGroups(rows, (row) => (row.causeUnknown?.reason === 'off' ? null : causeOf(row))).map(
-    (group) => ({ ...group, name: group.value === 'unknown' ? 'Not known' : causeTitle(group.value) }),
-  );
+  return worstGroups(rows, (row) => (whyNoCause(row) === 'pods_off' ? null : causeOf(row))).map((group) => ({
+    ...group,
+    name: group.value === 'unknown' ? 'Not known' : CAUSE_WORDS[group.value].title,
+  }));
 }
 
 /** Groups rows, and ranks the groups by their outages, then by their rows of each severity in turn. */
@@ -74,8 +83,8 @@ function worstGroups<T extends string>(
   }
   return [...groups]
     .map(([value, members]) => {
-      const down = members.filter(({ servesNothing }) => servesNothing).length;
-      const severities = SEVERITIES.map((one) => members.filter(({ severity }) => severity === one).length);
+      const down = members.filter(({ status }) => status.noneReady).length;
+      const severities = SEVERITIES.map((one) => members.filter((row) => severityOf(row) === one).length);
       return { value, count: members.length, down, rank: [down, ...severities] };
     })
     .sort((a, b) => b.rank.map((sum, index) => sum - (a.rank[index] ?? 0)).find(Boolean) ?? 0);

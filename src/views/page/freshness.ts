@@ -1,7 +1,6 @@
 // How old the data is, as a whole and row by row.
 import { hasData, isComplete, statusOf, type ScopeStatus } from '../../refresh/snapshot.js';
 import type { Row } from '../../track/row.js';
-import { finite } from '../../history/traces.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';
@@ -20,9 +19,8 @@ export function isTrusted(context: PageContext): boolean {
 
 /** When the oldest data on the page was read. */
 export function dataTime({ snapshot: { scopes } }: PageContext): number | null {
-  return finite(
-    Math.min(...scopes.filter((scope) => scope.hasData).map(({ lastSuccess }) => lastSuccess ?? 0)),
-  );
+  const times = scopes.flatMap(({ hasData, lastSuccess }) => (hasData ? (lastSuccess ?? 0) : []));
+  return times.length > 0 ? Math.min(...times) : null;
 }
 
 export function freshness(context: PageContext): Html {
@@ -37,7 +35,7 @@ export function freshness(context: PageContext): Html {
 }
 
 /** A warning for a row whose own namespace is behind. */
-export function outdated(context: PageContext, { deployment }: Row): Html | false {
+export function outdated(context: PageContext, { status: { deployment } }: Row): Html | false {
   const scope = statusOf(context.snapshot, deployment.namespace);
   return (
     !!scope?.lastSuccess &&

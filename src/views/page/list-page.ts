@@ -1,11 +1,14 @@
 // The state of the fleet now, worst first.
-import { sharedLines } from '../../advice/shared.js';
-import { PODS_HINT } from '../../words/wording.js';
+import { troubleAt } from '../../advice/evidence.js';
+import { isRecovering, lostPodsOf } from '../../history/incidents.js';
+import { imagesOf } from '../../model/objects.js';
 import { isWorthTelling, type Orphan, type Snapshot } from '../../refresh/snapshot.js';
+import { whyNoCause, type WhyNoCause } from '../../status/diagnosis.js';
 import { plural } from '../../text/printable.js';
 import type { Row } from '../../track/row.js';
-import { TAGS, worstFirst } from '../../track/tags.js';
-import { imagesOf } from '../../model/objects.js';
+import { isUrgent, TAGS, worstFirst } from '../../track/tags.js';
+import { describeNoCause, PODS_HINT } from '../../words/causes.js';
+import { sharedLines } from '../../words/shared.js';
 import { applyFilter } from '../filter.js';
 import { card, muteNotes } from './card.js';
 import type { PageContext } from './context.js';
@@ -45,19 +48,19 @@ export function listPage(context: PageContext, query: URLSearchParams): { page: 
 
 /** Worst first, and muted ones last. Among equals, pods that are only starting come last, and the longest outage first. */
 function inReadingOrder(rows: Row[]): Row[] {
-  const isStarting = (row: Row): number => Number(row.lostPods === false && !row.stall && !row.failing);
-  const began = (row: Row): number =>
-    (row.servesNothing ? (row.troubleSince ?? row.since.down) : null) ?? Number.MAX_VALUE;
-  const isMuted = (row: Row): number => Number(row.mute?.muted ?? false);
+  const isStarting = (row: Row): number =>
+    Number(lostPodsOf(row) === false && !row.rollout?.stall && !row.diagnosis.failing);
+  const began = (row: Row): number => (row.status.noneReady ? troubleAt(row) : Number.MAX_VALUE);
+  const isMuted = (row: Row): number => Number(row.status.mute?.muted ?? false);
   const equalsInOrder = rows.toSorted((a, b) => isStarting(a) - isStarting(b) || began(a) - began(b));
   return worstFirst(equalsInOrder).sort((a, b) => isMuted(a) - isMuted(b));
 }
 
 function headline(view: View, { rows, orphans }: Snapshot, findings: Row[]): string {
-  const urgent = findings.filter(({ severity }) => severity === 'critical' || severity === 'warning').length;
+  const urgent = findings.filter(isUrgent).length;
   if (urgent > 0) return `${plural(urgent, 'Deployment')} ${urgent === 1 ? 'needs' : 'need'} attention`;
   if (!isTrusted(view)) return 'Cannot tell whether all is well';
-  if (findings.length > 0 && findings.every(({ recovering }) => recovering))
+  if (findings.length > 0 && findings.every(isRecovering))
     return `${plural(findings.length, 'Deployment')} ${findings.length === 1 ? 'has' : 'have'} only just recovered`;
   if (findings.length > 0) return `${plural(findings.length, 'Deployment')} to keep an eye on`;
   if (rows.length > 0) return isFiltered(view) ? 'Every match is quiet' : 'All quiet';
@@ -66,8 +69,8 @@ function headline(view: View, { rows, orphans }: Snapshot, findings: Row[]): str
 }
 
 function tally(view: View, rows: Row[], findings: Row[]): Html {
-  const outages = findings.filter(({ servesNothing }) => servesNothing).length;
-  const muted = findings.filter(({ mute }) => mute?.muted).length;
+  const outages = findings.filter(({ status }) => status.noneReady).length;
+  const muted = findings.filter(({ status }) => status.mute?.muted).length;
   const total = plural(view.snapshot.rows.length, 'Deployment');
   return html`${outages > 0 && html`<strong>${outages} ${outages === 1 ? 'has' : 'have'} nothing serving.</strong>`}
   ${isFiltered(view) ? `${rows.length} of ${total} shown` : total}:
@@ -78,20 +81,19 @@ function tally(view: View, rows: Row[], findings: Row[]): Html {
 function findingsSection(view: View, rows: Row[]): Html {
   const { shown, pager } = paginate(view, rows, { key: 'page', section: 'findings', size: 40 });
   const item = (row: Row): Html => {
-    const id = rowIdOf('finding', row.deployment);
-    const title = html`<h3>${deploymentLink(view, id, row.deployment)}</h3>
-      <span class="tags">${tagBadges(row.tags)}${labelLinks(view, id, row.deployment)}</span>`;
+    const id = rowIdOf('finding', row.status.deployment);
+    const title = html`<h3>${deploymentLink(view, id, row.status.deployment)}</h3>
+      <span class="tags">${tagBadges(row.tags)}${labelLinks(view, id, row.status.deployment)}</span>`;
     return html`<li id="${id}" class="row">${card(view, row, title)}</li>`;
   };
   // Each reason is given once, not on every card.
-  const unknown = (reason: string): Row[] =>
-    shown.filter(({ causeUnknown }) => causeUnknown?.reason === reason);
-  const why = (reason: string): Html | false => {
+  const unknown = (reason: WhyNoCause): Row[] => shown.filter((row) => whyNoCause(row) === reason);
+  const why = (reason: WhyNoCause): Html | false => {
     const [first, ...others] = unknown(reason);
     return (
       !!first &&
       html`<p class="note">
-        The cause is unknown for ${others.length + 1} of these: ${first.causeUnknown?.message}
+        The cause is unknown for ${others.length + 1} of these: ${describeNoCause(first)}
       </p>`
     );
   };
@@ -100,11 +102,12 @@ function findingsSection(view: View, rows: Row[]): Html {
       <h2>Findings <span class="soft">${rows.length}</span></h2>
       ${BAR_LEGEND}
     </div>
-    ${!view.snapshot.scopes.some(({ pods }) => pods?.failure) && why('failed')}
+    ${!view.snapshot.scopes.some(({ pods }) => pods?.failure) && why('read_failed')} ${why('no_sets')}
     <ol id="cards" class="cards">
       ${shown.map(item)}
     </ol>
-    ${pager} ${why('waiting')} ${unknown('off').length > 0 && html`<p class="note">${PODS_HINT}</p>`}
+    ${pager} ${why('not_read_yet')}
+    ${unknown('pods_off').length > 0 && html`<p class="note">${PODS_HINT}</p>`}
   </section>`;
 }
 
@@ -112,17 +115,17 @@ function quietSection(view: View, rows: Row[]): Html | false {
   const { shown, pager } = paginate(view, rows, { key: 'quietPage', section: 'quiet', size: 50 });
   const { filter, query } = view;
   const sought = filter.q.length + filter.tag.length > 0 || query.has('quietPage');
-  const table = dataTable('Quiet Deployments', shown, (row) => rowIdOf('quiet', row.deployment), [
+  const table = dataTable('Quiet Deployments', shown, (row) => rowIdOf('quiet', row.status.deployment), [
     {
       heading: 'Deployment',
       cell: (row, id) =>
-        html`${deploymentLink(view, id, row.deployment)}
+        html`${deploymentLink(view, id, row.status.deployment)}
         ${tagBadges(row.tags.filter((tag) => tag !== 'quiet'))} ${outdated(view, row)} ${muteNotes(view, row)}`,
     },
-    { heading: 'Pods', short: true, cell: ({ deployment }) => deployment.desired },
-    { heading: 'Revision', short: true, cell: (row) => row.revision ?? false },
-    { heading: 'Images', cell: ({ deployment }) => imagesOf(deployment.template).map(image) },
-    { heading: 'Labels', cell: ({ deployment }, id) => labelLinks(view, id, deployment) },
+    { heading: 'Pods', short: true, cell: ({ status }) => status.deployment.desired },
+    { heading: 'Revision', short: true, cell: ({ status }) => status.revision ?? false },
+    { heading: 'Images', cell: ({ status }) => imagesOf(status.deployment.template).map(image) },
+    { heading: 'Labels', cell: ({ status }, id) => labelLinks(view, id, status.deployment) },
   ]);
   return (
     rows.length > 0 &&

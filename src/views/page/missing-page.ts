@@ -44,7 +44,7 @@ export function missingPage(
 }
 
 function suggestions(context: PageContext, namespace: string, name: string): Html {
-  const likeness = ({ deployment: other }: Row): number =>
+  const likeness = ({ status: { deployment: other } }: Row): number =>
     (other.name === name ? 4 : 0) +
     (other.name.includes(name.slice(0, 3)) ? 2 : 0) +
     (other.namespace === namespace ? 1 : 0);
@@ -53,7 +53,7 @@ function suggestions(context: PageContext, namespace: string, name: string): Htm
     .sort((a, b) => likeness(b) - likeness(a))
     .slice(0, MOST_SUGGESTED)
     .map(
-      ({ deployment }) =>
+      ({ status: { deployment } }) =>
         html`<li>${deploymentLink(context, rowIdOf('similar', deployment), deployment)}</li>`,
     );
   return html`${

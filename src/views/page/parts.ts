@@ -1,6 +1,6 @@
 // Small pieces that every page uses. What can take the focus has an id that starts with its row's.
-import { meaningOf, ORPHAN_TAG, TAG_TABLE, TAGS_BY_URGENCY, type AnyTag } from '../../track/tags.js';
 import { fullName, pathOf, type Deployment } from '../../model/objects.js';
+import { meaningOf, ORPHAN_TAG, TAG_TABLE, TAGS_BY_URGENCY, type AnyTag } from '../../track/tags.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
 import { hrefWith } from './view.js';

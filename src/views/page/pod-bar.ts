@@ -1,6 +1,6 @@
 // A row's pods as a bar. Shape carries the meaning as well as colour: old pods are thinner, unavailable ones hatched.
-import type { Row } from '../../track/row.js';
 import type { ReplicaSet } from '../../model/objects.js';
+import type { Status } from '../../status/status.js';
 import { html, type Html } from './html.js';
 
 const MOST_DIVIDED = 40;
@@ -34,7 +34,7 @@ function mark(kind: string, x: string): Html {
   return html`<line class="${kind}" x1="${x}" x2="${x}" y1="0" y2="26" />`;
 }
 
-export function podBar({ deployment: { desired }, counts, floor, newSet, oldSets, setsRead }: Row): Html {
+export function podBar({ deployment: { desired }, counts, floor, newSet, oldSets, setsRead }: Status): Html {
   if (!counts) return html`<p class="pods">${desired} wanted; the pods are not known yet</p>`;
   const caption = html`<p>
     <strong>${counts.available} of ${desired}</strong> available${!!floor && `, ${floor} needed`}

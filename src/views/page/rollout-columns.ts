@@ -1,9 +1,11 @@
 // A rollout in a table, on the page of recent rollouts and among a Deployment's revisions.
-import { clipImage, describeChange, isImageChange } from '../../words/wording.js';
+import { hasFailed, timeIn } from '../../history/fared.js';
+import { durationOf, type Outcome } from '../../history/revision.js';
+import { allContainers, imagesOf } from '../../model/objects.js';
 import type { RecentRollout } from '../../refresh/snapshot.js';
 import { span } from '../../text/time.js';
-import { durationOf, type Outcome } from '../../history/revisions.js';
-import { allContainers, imagesOf } from '../../model/objects.js';
+import { severityOf } from '../../track/tags.js';
+import { clipImage, describeChange, isImageChange } from '../../words/changes.js';
 import { html, type Html } from './html.js';
 import { moment, timeOfDay } from './moment.js';
 import { image } from './parts.js';
@@ -66,11 +68,13 @@ function changed({ rollout: { template, kind, changeCause, changes } }: RecentRo
 
 /** One that is under way and in trouble says so, in the words of the list. */
 function outcome({ row, rollout }: RecentRollout): Html {
-  const { failed, trouble, number } = rollout;
+  const { number } = rollout;
+  const failed = hasFailed(rollout, row);
+  const [stalledFor, downFor] = [timeIn('stalled', rollout, row), timeIn('down', rollout, row)];
   const state = (['failing', 'stalled', 'blocked', 'paused'] as const).find((tag) => row.tags.includes(tag));
   const { words, tone } =
     rollout.outcome === 'in_flight' && state
-      ? { words: `under way, ${state}`, tone: row.severity }
+      ? { words: `under way, ${state}`, tone: severityOf(row) }
       : OUTCOME_WORDS[rollout.outcome ?? 'unknown'];
   const seconds = durationOf(rollout);
   const undoneBy = row.revisions.find(
@@ -79,9 +83,9 @@ function outcome({ row, rollout }: RecentRollout): Html {
   const notes = [
     seconds !== null && `after ${span(seconds * 1000)}`,
     undoneBy && rollout.outcome !== 'rolled_back' && 'then rolled back',
-    !!trouble?.stalledFor && `stalled for ${span(trouble.stalledFor)}`,
+    stalledFor > 0 && `stalled for ${span(stalledFor)}`,
     // A first revision has no pods until it has started.
-    !!trouble?.downFor && (number !== 1 || failed) && `nothing serving for ${span(trouble.downFor)}`,
+    downFor > 0 && (number !== 1 || failed) && `nothing serving for ${span(downFor)}`,
   ];
   return html`${failed && html`<strong class="tag critical">failed</strong>`}
     <span class="tag ${failed && tone === 'quiet' ? 'plain' : tone}">${words}</span>

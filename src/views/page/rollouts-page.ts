@@ -1,7 +1,7 @@
 // What was released, by what, and how it went, newest first.
 import type { RecentRollout } from '../../refresh/snapshot.js';
 import { plural } from '../../text/printable.js';
-import { filterRollouts, hasTimes } from '../filter.js';
+import { filterRollouts, hasTimes, valueOf } from '../filter.js';
 import { clusterNow, type PageContext } from './context.js';
 import { isTrusted, outdated } from './freshness.js';
 import { html, type Html } from './html.js';
@@ -45,7 +45,7 @@ function counts(view: View): Html[] {
     })),
   ];
   return choices.flatMap(({ key, value, words, tone }) => {
-    const count = all.filter(({ rollout }) => String(rollout[key] ?? 'unknown') === value).length;
+    const count = all.filter((entry) => valueOf(entry, key) === value).length;
     const chosen = view.filter[key].includes(value);
     const href = hrefWith(view, { ...cleared, [key]: chosen ? [] : [value] });
     return count > 0
@@ -59,9 +59,9 @@ function counts(view: View): Html[] {
 function table(view: View, entries: RecentRollout[]): Html | false {
   const { shown, pager } = paginate(view, entries, { key: 'page', section: 'rollouts', size: 50 });
   const idOf = ({ row, rollout }: RecentRollout): string =>
-    rowIdOf(`rollout-${rollout.number ?? 0}`, row.deployment);
+    rowIdOf(`rollout-${rollout.number ?? 0}`, row.status.deployment);
   const deployment = ({ row }: RecentRollout, id: string): Html =>
-    html`${deploymentLink(view, id, row.deployment)} ${labelLinks(view, id, row.deployment)}
+    html`${deploymentLink(view, id, row.status.deployment)} ${labelLinks(view, id, row.status.deployment)}
     ${outdated(view, row)}`;
   const columns = [{ heading: 'Deployment', cell: deployment }, ...rolloutColumns(clusterNow(view))];
   return entries.length > 0 && html`${dataTable('Recent rollouts', shown, idOf, columns)} ${pager}`;

@@ -66,7 +66,9 @@ export function labelHint({ filter, labelKeys: [key = 'team'] }: View): string |
 
 function namespacePicker({ snapshot: { rows, orphans }, scopeNames, filter }: View): Html {
   const chosen = filter.namespace.join();
-  const present = [...rows.map(({ deployment }) => deployment), ...orphans].map(({ namespace }) => namespace);
+  const present = [...rows.map(({ status }) => status.deployment), ...orphans].map(
+    ({ namespace }) => namespace,
+  );
   const names = [...new Set([chosen, ...scopeNames, ...present])].filter(
     (name) => name && name !== WHOLE_CLUSTER,
   );

@@ -1,7 +1,7 @@
 // What could not be read: one line that stays on the screen, and the whole story at the top of the page.
+import { describeMalformed, describeScope } from '../../model/scope.js';
 import type { ScopeStatus } from '../../refresh/snapshot.js';
 import { plural } from '../../text/printable.js';
-import { describeMalformed, describeScope } from '../../model/scope.js';
 import type { PageContext } from './context.js';
 import { isBehind } from './freshness.js';
 import { html, type Html } from './html.js';

@@ -52,9 +52,9 @@ export function filteredPage(
 
 /** To a selector, `shop` asks for a label of that name. A person who types it means `team=shop`. */
 function completeLabel(term: string, { snapshot: { rows }, labelKeys }: PageContext): string {
-  if (/[^\w.-]/.test(term) || rows.some(({ deployment }) => Object.hasOwn(deployment.labels, term)))
+  if (/[^\w.-]/.test(term) || rows.some(({ status }) => Object.hasOwn(status.deployment.labels, term)))
     return term;
-  const key = labelKeys.find((one) => rows.some(({ deployment }) => deployment.labels[one] === term));
+  const key = labelKeys.find((one) => rows.some(({ status }) => status.deployment.labels[one] === term));
   return key ? `${key}=${term}` : term;
 }
 

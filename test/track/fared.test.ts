@@ -1,5 +1,6 @@
 // How each revision fared, which the way back goes by.
 import { expect, test } from 'vitest';
+import { shown } from '../support/follow.ts';
 import { at, censusOf, EPOCH } from '../support/objects.ts';
 import { objectsWith, V1 } from '../support/past.ts';
 import { DONE, MOVING, play, quiet, RECREATE, REUSED, upgraded } from './timeline.ts';
@@ -20,36 +21,36 @@ test.each([
     'pods were lost after the last list, and how many is unknown',
     [released, [400, { ...pods(3), unseen: true }]],
   ],
-])('revision 2 of a Recreate has %s if %s', (fate, _, steps) => {
-  expect(lastOf(quiet(RECREATE), ...steps, next).revisions[1]).toMatchObject({ number: 2, fate });
+])('revision 2 of a Recreate has %s if %s', (fared, _, steps) => {
+  expect(lastOf(quiet(RECREATE), ...steps, next).revisions[1]).toMatchObject({ number: 2, fared });
 });
 
 test.each([
   ['failed', [0, 1, 1]],
   ['unknown', [0, 0, 1]],
-])('a stalled revision has %s with the counts %j: a quota is not its fault', (fate, counts) => {
+])('a stalled revision has %s with the counts %j: a quota is not its fault', (fared, counts) => {
   const stuck = [10, { version: 'b', sets: { a: [4], b: counts }, says: [MOVING, 'b'] }];
-  expect(lastOf(quiet(), stuck, [700])).toMatchObject({ stall: {}, revisions: [{ fate }, {}] });
+  expect(lastOf(quiet(), stuck, [700])).toMatchObject({ rollout: { stall: {} }, revisions: [{ fared }, {}] });
 });
 
 test.each([
   ['failed', 'crash_loop'],
   ['served', 'starting'],
-])('a revision has %s if half its pods are lost, and the cause is %s', (fate, reason) => {
+])('a revision has %s if half its pods are lost, and the cause is %s', (fared, reason) => {
   const half = [400, { ...pods(2), look: { cause: { reason } } }];
-  expect(lastOf(quiet(), released, half).revisions[0]).toMatchObject({ number: 2, fate });
+  expect(lastOf(quiet(), released, half).revisions[0]).toMatchObject({ number: 2, fared });
 });
 
 test('the way back is to the revision that served, although an unfinished one has more pods', () => {
   const half = { version: 'b', sets: { a: [1], b: [3, 4] }, says: [MOVING, 'b'] };
   const worse = { version: 'c', sets: { a: [1], b: [3], c: [0, 1] }, says: [MOVING, 'c'] };
-  expect(lastOf(quiet(), [10, half], [20, worse], [700]).wayBack.revision).toBe(1);
+  expect(lastOf(quiet(), [10, half], [20, worse], [700]).advice.wayBack.revision).toBe(1);
 });
 
 test('a Recreate rollback that was seen to finish does not start again when it loses its pods', () => {
   const back = (available) => ({ sets: { a: [available, 4, 4, REUSED], b: [0] } });
   const last = lastOf(upgraded(RECREATE), [10, { version: 'a', ...back(4) }], [11, back(0)]);
-  expect(last).toMatchObject({ rolling: false, lostPods: true });
+  expect(shown(last)).toMatchObject({ rolling: false, lostPods: true });
 });
 
 test('a first rollout whose conditions came late has lost no pods', () => {
@@ -59,7 +60,7 @@ test('a first rollout whose conditions came late has lost no pods', () => {
     available: ['False', 4],
     metadata: { creationTimestamp: at(0) },
   });
-  expect(censusOf([deployment, set], EPOCH + 60_000).rows[0].lostPods).toBeNull();
+  expect(shown(censusOf([deployment, set], EPOCH + 60_000).rows[0]).lostPods).toBeNull();
 });
 
 test('a revision that lost its pod for a moment, just before a bad release, is the way back once it has recovered', () => {
@@ -72,8 +73,8 @@ test('a revision that lost its pod for a moment, just before a bad release, is t
     ],
     { recorded: true },
   );
-  expect(rows.slice(2).map(({ revisions }) => revisions[1].fate)).toEqual(['failed', 'served']);
-  expect(rows[3].wayBack.revision).toBe(1);
+  expect(rows.slice(2).map(({ revisions }) => revisions[1].fared)).toEqual(['failed', 'served']);
+  expect(rows[3].advice.wayBack.revision).toBe(1);
 });
 
 test('a set that fills up after its template was replaced has not completed', () => {
@@ -96,7 +97,7 @@ test('a revision that stalled, and serves every pod that is wanted after it was 
     [710, { version: 'b', sets: { a: [4], b: [0, 1] }, says: [MOVING, 'b', 710] }],
     [1400],
   ]);
-  expect(last.wayBack.revision).toBe(1);
+  expect(last.advice.wayBack.revision).toBe(1);
 });
 
 test('a revision that was replaced before it got its last pod is rejected, although it serves', () => {
@@ -106,7 +107,7 @@ test('a revision that was replaced before it got its last pod is rejected, altho
     [60, { version: 'c', sets: { a: [1], b: [3], c: [0, 1] }, says: [MOVING, 'c', 60] }],
     [1400],
   ]);
-  expect([last.revisions[1].fate, last.wayBack.revision]).toEqual(['rejected', 1]);
+  expect([last.revisions[1].fared, last.advice.wayBack.revision]).toEqual(['rejected', 1]);
 });
 
 test("a revision is not forgotten while the Deployment's own number lags behind its sets", () => {

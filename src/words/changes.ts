@@ -1,51 +1,6 @@
-// Causes and changes in plain words, the same in every view.
-import { clip, plural } from '../text/printable.js';
-import type { Cause, CauseReason } from '../model/pod.js';
+// Changes to a template in plain words, the same in every view.
 import type { Change } from '../model/template.js';
-
-export const PODS_HINT =
-  'To see why pods are not available, add --pods (in the chart: pods.enabled). It needs the right to list Pods.';
-
-/** `state` follows "2 pods are". `does` follows the name of a release, for causes that are the release's fault. */
-const CAUSES: Record<CauseReason, { title: string; state: string; does?: string }> = {
-  image_pull: {
-    title: 'Image cannot be pulled',
-    state: 'unable to pull an image',
-    does: 'cannot pull its image',
-  },
-  container_config: { title: 'Container cannot be created', state: 'unable to start', does: 'cannot start' },
-  out_of_memory: { title: 'Out of memory', state: 'running out of memory', does: 'runs out of memory' },
-  crash_loop: { title: 'Crashing', state: 'crashing', does: 'is crashing' },
-  rejected: { title: 'Refused by its node', state: 'refused by a node' },
-  unschedulable: { title: 'No node fits', state: 'waiting for a node that fits' },
-  not_ready: { title: 'Running, but not ready', state: 'running but not ready' },
-  starting: { title: 'Starting', state: 'still starting' },
-};
-
-export function causeTitle(reason: CauseReason): string {
-  return CAUSES[reason].title;
-}
-
-export function causeState(reason: CauseReason): string {
-  return CAUSES[reason].state;
-}
-
-export function causeVerb(reason: CauseReason): string | null {
-  return CAUSES[reason].does ?? null;
-}
-
-/** For example `Out of memory (container app, 2 pods): limit 64Mi, 4 restarts.` */
-export function describeCause({ reason, container, pods, detail }: Cause): string {
-  const where = container === null ? '' : `container ${container}, `;
-  return `${causeTitle(reason)} (${where}${plural(pods, 'pod')}): ${detail}.`;
-}
-
-/** For example `a, b and c`. */
-export function inWords(items: readonly string[], most = 6): string {
-  const shown =
-    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1) ?? ''}` : shown.join();
-}
+import { clip } from '../text/printable.js';
 
 export const RESTART = 'annotations[kubectl.kubernetes.io/restartedAt]';
 const IN_CONTAINER = /^(?:containers|initContainers)\[([^\]]*)\]\.(.*)$/s;
@@ -93,8 +48,8 @@ export function describeChanges(changes: readonly Change[], most = 8, nameContai
   return isOnlyRestart(changes) ? `${words}, with no other change` : words;
 }
 
-export function isOnlyRestart(changes: readonly Change[] | null): boolean {
-  return changes?.length === 1 && changes[0]?.field === RESTART;
+export function isOnlyRestart(changes: readonly Change[]): boolean {
+  return changes.length === 1 && changes[0]?.field === RESTART;
 }
 
 /** The same for some of a release's changes, with no claim about the rest. */

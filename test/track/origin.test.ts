@@ -1,6 +1,7 @@
 // What each revision was, and how it went. test/e2e/history.test.ts has a night on the real controller.
 import { expect, test } from 'vitest';
 import { changeCauseOf } from '../../src/kube/decode/change-cause.ts';
+import { rolloutJson } from '../../src/views/rollouts-json.ts';
 import { follower } from '../support/follow.ts';
 import { at, EPOCH, listingOf } from '../support/objects.ts';
 import { objectsWith, V1 } from '../support/past.ts';
@@ -14,21 +15,21 @@ const undone = (second) => [
 ];
 
 test.each([
-  ['a clean release', [begun, finished(20)], { failed: false, trouble: null }],
+  ['a clean release', [begun, finished(20)], { failed: false, stalledSeconds: null, downSeconds: null }],
   ['one that is under way', [begun], { failed: null }],
   ['one that another process watched', [begun, finished(20), [30, { restart: true }]], { failed: null }],
   [
     'one that stalled and went on',
     [begun, [700], [760], finished(790)],
-    { failed: true, trouble: { stalledFor: 150_000, failedAt: null } },
+    { failed: true, stalledSeconds: 150, unrecoveredSince: null },
   ],
-  ['one that is still stalled', [begun, [700]], { failed: true, trouble: { failedAt: EPOCH + 610_000 } }],
+  ['one that is still stalled', [begun, [700]], { failed: true, unrecoveredSince: EPOCH + 610_000 }],
   ['one that was failing', [begun, [100, { look: { failing: true } }], finished(200)], { failed: true }],
   ['one that fails soon after', [begun, finished(20), [3000, { look: { failing: true } }]], { failed: true }],
   [
     'one that had served for hours when its pods failed',
     [begun, finished(20), [9000, { look: { failing: true } }]],
-    { failed: null, trouble: { failedAt: null } },
+    { failed: null, unrecoveredSince: null },
   ],
   [
     'one that finished and was undone',
@@ -51,11 +52,15 @@ test.each([
       [300, { sets: { a: [0], b: [0, 4] } }],
       [330],
     ],
-    { failed: null, trouble: { downFor: 90_000 } },
+    { failed: null, downSeconds: 90 },
   ],
 ])('%s', (_, steps, expected) => {
-  const { revisions } = play([quiet(), ...steps], { recorded: true }).last;
-  expect(revisions.find(({ number }) => number === 2)).toMatchObject({ kind: 'release', ...expected });
+  const row = play([quiet(), ...steps], { recorded: true }).last;
+  const rollout = row.revisions.find(({ number }) => number === 2);
+  expect({ ...rollout, ...rolloutJson({ row, rollout }, []) }).toMatchObject({
+    kind: 'release',
+    ...expected,
+  });
 });
 
 test('a return to a revision that served is a rollback, and to one that never did is not', () => {

@@ -1,0 +1,102 @@
+// Whether a Deployment needs advice, and the advice: the suspect, and the way back.
+import { heldSince, isRecovering, lostPodsOf } from '../history/incidents.js';
+import { pairOf } from '../history/revision.js';
+import type { History } from '../history/revisions.js';
+import { isQuiet, type State } from '../history/state.js';
+import type { Comparison } from '../model/template.js';
+import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { recentRelease, type Evidence, type Release } from './evidence.js';
+import { goodRevision } from './good-revision.js';
+import { suspectOf, type Suspect } from './suspect.js';
+import { wayBackOf, type NoWayBack, type WayBack } from './way-back.js';
+
+/** A Recreate is down by design for a while, and a canary's pod takes a while to start. */
+const BRIEFLY = 60_000;
+
+/** Two templates that have been read, by `pairOf`. `comparison` is null if one of them was not to be had. */
+export interface Compared {
+  pair: string;
+  comparison: Comparison | null;
+}
+
+export interface Advice extends Release {
+  compared: Compared | null;
+  /** Null without trouble, or without evidence. */
+  suspect: Suspect | null;
+  /** Both are null unless the Deployment needs a way back. */
+  wayBack: WayBack | null;
+  noWayBack: NoWayBack | null;
+  /** It was given on a torn list, for want of a better one. */
+  provisional: boolean;
+}
+
+const NO_ADVICE: Advice = {
+  followsRelease: false,
+  releasedAt: null,
+  baseline: null,
+  comparison: null,
+  compared: null,
+  suspect: null,
+  wayBack: null,
+  noWayBack: null,
+  provisional: false,
+};
+
+export function advise(
+  before: (History & { advice: Advice }) | undefined,
+  history: History,
+  compared = before?.advice.compared ?? null,
+): Advice {
+  const { status, rollout, diagnosis } = history;
+  if (isQuiet(history) && !rollout && !isRecovering(history)) return NO_ADVICE;
+  const isSameSpec = before?.status.deployment.generation === status.deployment.generation;
+  const stands =
+    isSameSpec && !before.advice.provisional && (before.advice.wayBack ?? before.advice.noWayBack);
+  if (status.torn && stands) return { ...before.advice, compared };
+
+  const good = goodRevision(history);
+  const baseline = good?.set ?? status.sets.find((set) => set !== status.newSet) ?? null;
+  const isOfBaseline = compared?.pair === pairOf(baseline?.name, status.deployment.template);
+  const release = {
+    ...recentRelease(history),
+    baseline,
+    comparison: isOfBaseline ? compared.comparison : null,
+  };
+  const evidence: Evidence = { ...history, ...release };
+
+  const inTrouble = isInTrouble(history);
+  const hasFailedPod = typeof diagnosis.cause?.failingSince === 'number';
+  const suspect = inTrouble || hasFailedPod ? suspectOf(evidence, inTrouble) : null;
+  const way = inTrouble || isPausedUnready(history) ? wayBackOf(evidence, suspect, good) : null;
+  return {
+    ...release,
+    compared,
+    suspect,
+    wayBack: typeof way === 'string' ? null : way,
+    noWayBack: typeof way === 'string' ? way : null,
+    provisional: status.torn,
+  };
+}
+
+function isInTrouble(history: History): boolean {
+  const { status, diagnosis, rollout } = history;
+  const { deployment, counts, newSet, noneReady, list } = status;
+  if (deployment.deleting || counts === null) return false;
+  if (rollout?.stall || diagnosis.failing) return true;
+  const lasted = (from: number | null | undefined, ms = BRIEFLY): boolean =>
+    list.to - (from ?? list.to) >= ms;
+  const hasFailed = CONTAINER_FAILURES.has(diagnosis.cause?.reason);
+  const [downSince, lostPods] = [heldSince(history, 'down'), lostPodsOf(history)];
+  if (isPausedUnready(history) && (hasFailed || lasted(newSet?.statusWrittenAt))) return true;
+  if (rollout) return noneReady && (lasted(downSince) || lostPods === true || hasFailed);
+  // No stall clock runs after a scale from zero.
+  if (noneReady) return lostPods !== false || lasted(downSince, (deployment.deadlineSeconds ?? 600) * 1000);
+  return lostPods === true;
+}
+
+/** A paused rollout never stalls, however bad it is. */
+function isPausedUnready({ status: { deployment, newSet }, rollout }: State): boolean {
+  return (
+    deployment.paused && !!rollout && !!newSet && newSet.ready < Math.min(newSet.current, newSet.desired)
+  );
+}

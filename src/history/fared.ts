@@ -1,0 +1,98 @@
+// How a revision fared. The history, the suspect and the way back all go by this.
+import { setsToRead } from '../status/diagnosis.js';
+import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import type { Status } from '../status/status.js';
+import { isRecovering, lostPodsOf, type Incident, type WithIncidents } from './incidents.js';
+import { emptiedAt, type NumberedSet } from './numbered-sets.js';
+import { hasEnded, isRecent, lastTimeOf, wasCutShort, type Fared, type Revision } from './revision.js';
+import { hasRolledOut, isQuiet } from './state.js';
+import { cameShortlyBefore, shortSince } from './times.js';
+
+interface Judged extends Pick<Revision, 'outcome' | 'watched'> {
+  own: NumberedSet;
+  next: NumberedSet | undefined;
+  /** At the last list, under this number or the set's one before. */
+  hadFailed: boolean;
+  /** Its set has completed a rollout under an earlier number. */
+  completedBefore: boolean;
+}
+
+export function howItFared(revision: Judged, now: WithIncidents, was: Status | undefined): Fared {
+  const { own, next, outcome, watched, completedBefore } = revision;
+  const { number, set } = own;
+  const { status, diagnosis } = now;
+  if (set.generation === 1 && set.desired === 0 && set.sizedFor === 0) return 'untried';
+  const hasItsSet = number === set.revision;
+  const isCurrent = hasItsSet && set === status.newSet;
+  if (isCurrent ? failsNow(revision, now) : hadFailedWhenReplaced(revision, now, was)) return 'failed';
+
+  const isOld = hasItsSet && !isCurrent;
+  // The pods of a drained node are on their way back. That clears no revision that was watched and never seen to finish.
+  const isStartingAgain =
+    (outcome === 'completed' || !watched) &&
+    diagnosis.earlierCause?.reason === 'starting' &&
+    set === setsToRead(status)[1];
+  if (isOld && set.desired > 0 && set.ready === 0 && !isStartingAgain) return 'down';
+
+  // A rollback that has not finished may itself be the mistake.
+  const wasUndone = next?.isRollback && (next.set !== status.newSet || hasRolledOut(now));
+  // A template that has never completed may be stuck on its last pod, unless it serves every pod that is wanted.
+  const serves = isOld && set.ready >= (completedBefore ? 1 : Math.max(1, status.deployment.desired));
+  if (wasUndone || (wasCutShort(revision) && !serves)) return 'rejected';
+  return outcome === 'completed' ? 'served' : 'unknown';
+}
+
+function failsNow({ hadFailed, outcome, own: { set } }: Judged, now: WithIncidents): boolean {
+  const { status, diagnosis, rollout } = now;
+  if (isQuiet(now) && !isRecovering(now) && status.deployment.desired > 0) return false;
+  if (hadFailed || diagnosis.failing) return true;
+  // A set that a quota or a dead controller kept from having pods is not at fault.
+  if (rollout) return rollout.stall !== null && set.ready < set.current;
+  const lostPods = lostPodsOf(now) === true;
+  // One that has served before may take its time to wake from zero.
+  if (status.noneReady) return lostPods || outcome !== 'completed';
+  return lostPods && CONTAINER_FAILURES.has(diagnosis.cause?.reason);
+}
+
+function hadFailedWhenReplaced(revision: Judged, now: WithIncidents, was: Status | undefined): boolean {
+  const { number, set } = revision.own;
+  const { status } = now;
+  // It can still recover, for as long as its set wants pods.
+  const enough = revision.outcome === 'completed' ? set.desired : Math.max(1, status.deployment.desired);
+  if (set !== status.newSet && set.desired > 0 && set.ready >= enough && !isRecovering(now)) return false;
+  // Pods were short before its set was emptied, and this process did not see how many were left.
+  const short = shortSince(status);
+  const wasSeen = was !== undefined && (was.newSet?.name !== set.name || shortSince(was) === short);
+  const leftAt = number === set.revision ? emptiedAt(set) : null;
+  return revision.hadFailed || (short !== null && leftAt !== null && short < leftAt && !wasSeen);
+}
+
+/** Its stalls, and its failing pods. A release that has served for weeks has not failed when its database does. */
+export function incidentsAgainst(revision: Revision, incidents: readonly Incident[]): Incident[] {
+  const isOwn = ({ kind, startedAt }: Incident): boolean =>
+    kind === 'stalled' ||
+    (kind === 'failing' &&
+      (revision.outcome === 'in_flight' || cameShortlyBefore(lastTimeOf(revision), startedAt)));
+  return incidents.filter((one) => one.revision === revision.number && one.longest !== null && isOwn(one));
+}
+
+/** It stalled, was rolled back, or was failing within an hour of its end. `revisions` are newest first. */
+export function hasFailed(
+  revision: Revision,
+  { status, incidents, revisions }: WithIncidents & { revisions: readonly Revision[] },
+): boolean | null {
+  const next = revisions.find(({ number }) => number !== null && number - 1 === revision.number);
+  if (next?.returnsTo || incidentsAgainst(revision, incidents).length > 0) return true;
+  if (revision.number === null && incidents.some(({ kind, holds }) => kind === 'stalled' && holds))
+    return true;
+  const mayHaveBeenUndone = next?.kind === null && !!next.set?.earlierRevisions.length;
+  // Only a process that watched it can know that it never stalled, and only while it keeps the incidents of that time.
+  const wasWatched = revision.watched && isRecent(revision, status.list.to);
+  return hasEnded(revision) && wasWatched && revision.fared !== 'failed' && !mayHaveBeenUndone ? false : null;
+}
+
+/** How long lists showed a revision to be stalled, or to serve nothing, in milliseconds. */
+export function timeIn(kind: 'stalled' | 'down', { number }: Revision, { incidents }: WithIncidents): number {
+  const own = incidents.filter((incident) => incident.kind === kind);
+  return own.reduce((sum, { heldFor }) => sum + (heldFor[number ?? NaN] ?? 0), 0);
+}

@@ -1,0 +1,96 @@
+// Each problem that is timed: when it holds, and when the cluster says that it began.
+import { conditionOf, isLive } from '../model/objects.js';
+import { whyNoCause } from '../status/diagnosis.js';
+import { blockingCondition, wantsPods, type Status } from '../status/status.js';
+import { isQuiet, type State } from './state.js';
+import { latest, shortSince, unobservedSince } from './times.js';
+
+export interface Situation extends State {
+  lostPods: boolean | null;
+}
+
+export interface IncidentRule {
+  holds: (now: Situation) => boolean;
+  /** The latest time at which it can have begun, by the cluster's own times. */
+  began: (now: State) => number | null | undefined;
+  /** It is one side of `down`, and so starts and ends with that. */
+  partOfDown?: true;
+  /** It does not hold, but that is no proof that it is over. `seen` is false if only an earlier process can have seen it. */
+  mayGoOn?: (now: State, seen: boolean) => boolean;
+  /** A new revision is a new incident. */
+  ofRevision?: true;
+}
+
+const downSince = ({ status }: State): number | null =>
+  // Where one pod is enough, being short of pods and having none are the same.
+  ((status.floor ?? status.deployment.desired) === 1 ? shortSince(status) : null) ?? podsChangedAt(status);
+
+/** `down` comes before its parts. */
+export const INCIDENT_KINDS = {
+  down: { holds: ({ status }) => status.noneReady, began: downSince },
+  outage: {
+    holds: ({ status, lostPods }) => status.noneReady && lostPods === true,
+    began: downSince,
+    partOfDown: true,
+  },
+  // No stall clock runs for these, as after a scale from zero.
+  not_starting: {
+    holds: ({ status, rollout, lostPods }) =>
+      status.noneReady && lostPods !== true && (!rollout || (status.deployment.paused && !rollout.stall)),
+    began: downSince,
+    partOfDown: true,
+  },
+  floor_breach: {
+    holds: ({ status }) => status.tooFewReady,
+    began: ({ status }) => shortSince(status) ?? podsChangedAt(status),
+  },
+  blocked: {
+    holds: ({ status }) => status.blockedBy !== null && status.counts !== null,
+    began: ({ status: { deployment, sets } }) =>
+      blockingCondition(deployment)?.updatedAt ?? sets.find((set) => set.failure !== null)?.statusWrittenAt,
+  },
+  pending: { holds: ({ status }) => status.pending, began: ({ status }) => unobservedSince(status) },
+  // A pause counts only while it holds a change back, and that change may be younger.
+  paused: {
+    holds: ({ status: { deployment, counts, replaced } }) => deployment.paused && !!counts && !replaced,
+    began: ({ status }) => (status.newSet ? pausedSince(status) : status.deployment.specWrittenAt),
+  },
+  failing: {
+    holds: ({ diagnosis }) => diagnosis.failing,
+    began: ({ diagnosis }) => diagnosis.failingSince,
+    mayGoOn: mayStillFail,
+    ofRevision: true,
+  },
+  stalled: {
+    holds: ({ rollout }) => !!rollout?.stall,
+    began: ({ rollout }) => rollout?.stall?.since,
+    // A new process cannot find every stall again, so one that it finds in trouble may have stalled before.
+    mayGoOn: (now, seen) => !seen && wantsPods(now.status) && !isQuiet(now),
+    ofRevision: true,
+  },
+} satisfies Record<string, IncidentRule>;
+
+export type IncidentKind = keyof typeof INCIDENT_KINDS;
+
+export function pausedSince(status: Status): number | null {
+  const condition = conditionOf(status.deployment, 'Progressing');
+  if (condition?.reason === 'DeploymentPaused') return condition.updatedAt;
+  return status.pending ? unobservedSince(status) : status.deployment.statusWrittenAt;
+}
+
+function podsChangedAt(status: Status): number | null {
+  const { deployment, sets, pending } = status;
+  const written = sets.map((set) => set.statusWrittenAt);
+  const unscaled = pending ? unobservedSince(status) : deployment.statusWrittenAt;
+  // A scale-up that no set has yet taken shows only on the Deployment.
+  return latest(pending || !sets.some(isLive) ? [...written, unscaled] : written);
+}
+
+function mayStillFail(now: State): boolean {
+  const { status, diagnosis, rollout } = now;
+  if (!diagnosis.readsPods || !status.newSet || !wantsPods(status)) return false;
+  // The first list is shown before its Pods are read.
+  if (isQuiet(now)) return status.list.previous === null && diagnosis.due;
+  // Pods may be unreadable for a while, and one that has been replaced has yet to fail.
+  return whyNoCause(now) !== null || !!rollout?.stall || status.newSet.available === 0;
+}

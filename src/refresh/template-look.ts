@@ -1,0 +1,64 @@
+// The closer look at templates: what changed. Each pair is read once, compared and dropped.
+import { compareTemplates } from '../history/changes.js';
+import { isRecent, pairOf, sortTime } from '../history/revision.js';
+import { ReadError, type ObjectName } from '../kube/source.js';
+import type { Row } from '../track/row.js';
+import { stepWithTemplates } from '../track/step.js';
+import { worstFirst } from '../track/tags.js';
+import { attempt, roundsOf, type Look } from './closer-look.js';
+
+interface Pair {
+  row: Row;
+  pair: string;
+  wanted: ObjectName[];
+  forAdvice: boolean;
+}
+
+/** Troubled Deployments come first, and the recent history gets what is left of the round. */
+export async function lookAtTemplates(look: Look, rows: readonly Row[], now: number): Promise<void> {
+  const forAdvice = worstFirst(rows.filter(({ advice }) => advice.baseline)).flatMap(pairForAdvice);
+  const taken = new Map(forAdvice.map(({ row, pair }) => [row, pair]));
+  const forHistory = (look.readsAll ? [] : rows)
+    .flatMap((row) => pairsForHistory(row, now))
+    .filter(({ row, pair }) => taken.get(row) !== pair)
+    .sort((a, b) => b.at - a.at);
+  for (const round of roundsOf(look, [...forAdvice, ...forHistory], 2)) {
+    const read = await Promise.all(round.map((pair) => compare(look, pair)));
+    if (!read.includes(true)) return;
+  }
+}
+
+const setNamed = (name: string | null | undefined): ObjectName => ({ kind: 'ReplicaSet', name: name ?? '' });
+
+function pairForAdvice(row: Row): Pair[] {
+  const { deployment, newSet } = row.status;
+  const { baseline, compared } = row.advice;
+  const pair = pairOf(baseline?.name, deployment.template);
+  if (pair === null || pair === compared?.pair) return [];
+  // A set's template never changes, whereas the Deployment's may have since the list.
+  const after: ObjectName = newSet ? setNamed(newSet.name) : { kind: 'Deployment', name: deployment.name };
+  return [{ row, pair, wanted: [setNamed(baseline?.name), after], forAdvice: true }];
+}
+
+function pairsForHistory(row: Row, now: number): (Pair & { at: number })[] {
+  return row.revisions
+    .filter((revision) => revision.comparesWith !== null && isRecent(revision, now))
+    .map((revision) => ({
+      row,
+      pair: pairOf(revision.comparesWith, revision.template) ?? '',
+      wanted: [setNamed(revision.comparesWith), setNamed(revision.set?.name)],
+      forAdvice: false,
+      at: sortTime(revision) ?? 0,
+    }));
+}
+
+/** Says whether the templates could be read. */
+async function compare(look: Look, { row, pair, wanted, forAdvice }: Pair): Promise<boolean> {
+  const comparison = await attempt(look, async () => {
+    const [before, after] = await look.source.templates(row.status.deployment.namespace, wanted, look.signal);
+    return before && after ? compareTemplates(before, after) : null;
+  });
+  if (comparison instanceof ReadError) return false;
+  look.update(row, (latest) => stepWithTemplates(latest, { pair, comparison }, forAdvice));
+  return true;
+}

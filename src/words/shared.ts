@@ -1,0 +1,21 @@
+import { sharedBy, type Shared } from '../advice/shared.js';
+import { clip, plural, printable } from '../text/printable.js';
+import type { Row } from '../track/row.js';
+
+/** Each follows "12 Deployments", and comes before the name. */
+const DOES: Record<Shared['kind'], string> = {
+  node: 'have all their troubled pods on node',
+  registry: 'cannot pull from',
+  secret: 'cannot find what they need in a Secret named',
+  configmap: 'cannot find what they need in a ConfigMap named',
+};
+
+export function describeShared({ kind, name, deployments, namespaces }: Shared): string {
+  const who = `${deployments} Deployments in ${plural(namespaces, 'namespace')}`;
+  return printable(`${who} ${DOES[kind]} ${clip(name, 253)}.`);
+}
+
+/** For the top of a page or a table. */
+export function sharedLines(rows: readonly Row[]): string[] {
+  return sharedBy(rows).slice(0, 5).map(describeShared);
+}

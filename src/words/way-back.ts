@@ -1,0 +1,61 @@
+// What to know before going back, or why there is no way back.
+import type { NoWayBack, Warning } from '../advice/way-back.js';
+import { rollingBackTo } from '../history/revision.js';
+import { namesIn } from '../model/template.js';
+import { inWords, plural, printable, shellWord } from '../text/printable.js';
+import type { Row } from '../track/row.js';
+
+const DEPLOY_GOOD = 'Deploy a version that is known to work.';
+
+function servingPods({ status: { newSet } }: Row): string {
+  return `the ${plural(newSet?.ready ?? 0, 'pod')} that ${newSet?.ready === 1 ? 'serves' : 'serve'}`;
+}
+
+const NO_WAY_BACK: Record<NoWayBack, string | ((row: Row) => string)> = {
+  rollback_under_way:
+    'The rollback is under way, and nothing shows that it has failed. Look at its pods if they do not start soon.',
+  suspect_is_node: ({ advice }) =>
+    `Going back would not help. Look at the node with: kubectl describe node ${shellWord(advice.suspect?.name ?? '')}`,
+  suspect_is_environment:
+    'Going back would not help. Look at what the pods depend on, such as their nodes, the registry or a database.',
+  suspect_is_configuration({ status, diagnosis: { cause }, advice }) {
+    if (cause?.missing)
+      return `Going back would not help. Restore ${cause.missing.object} in namespace ${status.deployment.namespace}.`;
+    const names = namesIn(advice.comparison?.reads ?? []);
+    const what =
+      names.length > 0 ? `what changed in ${inWords(names)}` : 'whatever the pods load as they start';
+    return `Going back would not help, since new pods of any revision get the same configuration. Look at ${what}.`;
+  },
+  no_recent_release:
+    'Nothing shows that a release came shortly before this began, so none is offered to undo.',
+  not_read_yet:
+    'Its templates or its Pods have yet to be read, so it is not known whether going back would help.',
+  same_template: ({ advice }) =>
+    `Revision ${advice.baseline?.revision ?? 0} has the same template but for a restart or a checksum, so going back to it would not help.`,
+  nothing_failed:
+    'No container has failed, so nothing shows that going back would help. Look at the pods and their nodes.',
+  would_fail_alike: (row) =>
+    `Nothing that changed explains the cause, so going back may replace ${servingPods(row)} with ones that fail in the same way. Mend the cause first.`,
+  would_stop_pods: (row) =>
+    `Going back to revision ${row.advice.baseline?.revision ?? 0} would first stop ${servingPods(row)}, since its strategy keeps none running. Find out first why the others fail.`,
+  sets_not_read: 'The ReplicaSets were not read, so the earlier revisions are not known.',
+  first_rollout: 'This is the first rollout, so there is no earlier revision to go back to.',
+  none_left: `The cluster no longer has any earlier revision. ${DEPLOY_GOOD}`,
+  none_good: `Every earlier revision that the cluster still has either failed or was rolled back, or was not seen to finish. ${DEPLOY_GOOD}`,
+};
+
+export function describeNoWayBack(row: Row): string | null {
+  const words = row.advice.noWayBack && NO_WAY_BACK[row.advice.noWayBack];
+  return words && printable(typeof words === 'string' ? words : words(row));
+}
+
+export function describeWarnings(row: Row): string[] {
+  const { revision = 0, warnings = [] } = row.advice.wayBack ?? {};
+  const words: Record<Warning, string> = {
+    abandons_rollback: `This abandons the rollback${rollingBackTo(row) ? ' that is under way' : ''}.`,
+    not_seen_serving: `Revision ${revision} was not seen serving, so check that it is a good one.`,
+    short_lived: `Revision ${revision} was itself replaced within an hour, so check that it is a good one.`,
+    may_only_be_slow: 'Nothing shows yet that the new pods have failed: they may only be slow to start.',
+  };
+  return warnings.map((warning) => words[warning]);
+}
