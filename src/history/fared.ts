@@ -55,16 +55,19 @@ function failsNow({ hadFailed, outcome, own: { set } }: Judged, now: WithInciden
 }
 
 function hadFailedWhenReplaced(revision: Judged, now: WithIncidents, was: Status | undefined): boolean {
-  const { number, set } = revision.own;
+  const { number, set, startedAt } = revision.own;
   const { status } = now;
   // It can still recover, for as long as its set wants pods.
   const enough = revision.outcome === 'completed' ? set.desired : Math.max(1, status.deployment.desired);
   if (set !== status.newSet && set.desired > 0 && set.ready >= enough && !isRecovering(now)) return false;
-  // Pods were short before its set was emptied, and this process did not see how many were left.
   const short = shortSince(status);
+  if (revision.hadFailed || short === null) return revision.hadFailed;
+  // The Deployment never had enough pods while this revision was current.
+  if (startedAt !== null && short <= startedAt) return true;
+  // Pods were short before its set was emptied, and this process did not see how many were left.
   const wasSeen = was !== undefined && (was.newSet?.name !== set.name || shortSince(was) === short);
   const leftAt = number === set.revision ? emptiedAt(set) : null;
-  return revision.hadFailed || (short !== null && leftAt !== null && short < leftAt && !wasSeen);
+  return leftAt !== null && short < leftAt && !wasSeen;
 }
 
 /** Its stalls, and its failing pods. A release that has served for weeks has not failed when its database does. */

@@ -24,7 +24,7 @@ const bad = { revision: 2, created: 100, pods: 1, available: 0, written: 100 };
 const quiet = listed({ sets: { v1: V1 }, says: [DONE, 'v1', 10] }, 50);
 const rolling = listed({ sets: { v1: V1, bad }, says: [MOVING, 'bad', 100] }, 120);
 const stalled = listed({ sets: { v1: V1, bad }, says: [TIMED_OUT, 'bad', 700] }, 720);
-const cause = { reason: 'image_pull', container: 'web', detail: '' };
+const cause = { reason: 'image_pull', container: 'web' };
 const failing = (list) => [...list, (row) => looked(row, { cause, failing: true })];
 const undone = listed(
   {
@@ -82,9 +82,9 @@ test('a new Deployment is logged, and the past of one that only comes into view 
   expect(eventsOf([undone], true)).toEqual([]);
 });
 
-test('a rollout that waits for its set starts once', () => {
+test('a rollout that waits for its set starts once it has one', () => {
   const waiting = listed({ ...RECREATE, sets: { v1: V1 }, version: 'bad', says: [DONE, 'v1', 10] }, 90);
-  expect(eventsOf([quiet, waiting, waiting, rolling])).toEqual(['started null']);
+  expect(eventsOf([quiet, waiting, waiting, rolling])).toEqual(['started 2']);
 });
 
 test('an end with no known outcome is still logged', () => {

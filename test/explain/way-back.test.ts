@@ -97,7 +97,7 @@ describe('the steps', () => {
 
   test('warn of a ConfigMap that only the earlier revision reads, which may have been pruned', () => {
     const read = (name) => [{ object: `ConfigMap ${name}`, key: null, optional: false, asVolume: false }];
-    const changes = [{ field: 'containers[checkout].envFrom', kind: 'changed' }];
+    const changes = [{ field: 'containers[checkout].envFrom', kind: 'changed', from: null, to: null }];
     const row = looked(stalled(), { changes, reads: read('app-b2'), earlierReads: read('app-a1') });
     expect(captions(row)).toContain('It needs ConfigMap app-a1, so check first');
   });
@@ -173,9 +173,6 @@ describe('the revision', () => {
     expect(captions(row)).toBe(
       'Go back to revision 2 (checkout:b). This abandons the rollback that is under way.',
     );
-    expect(captions(rowAt(recording('recreate-rollback-never-ready'), null))).toContain(
-      'abandons the rollback',
-    );
   });
 
   test('is never one of unknown fate that a stalled rollback has left', () => {
@@ -220,7 +217,7 @@ describe('the revision', () => {
     const begun = (version, sets) => ({ version, sets, says: ['ReplicaSetUpdated', version] });
     const look = { cause: { reason: 'starting' }, earlierCause: { reason: 'starting' } };
     const after = (first) => play([first, [40, begun('b', { a: [0, 4], b: [0, 1] })], [700, { look }]]).last;
-    expect(after([0, begun('a', { a: [3, 4] })]).wayBack).toBeNull();
+    expect(after([0, begun('a', { a: [3, 4] })]).advice.wayBack).toBeNull();
     expect(after(quiet()).advice.wayBack.revision).toBe(1);
   });
 

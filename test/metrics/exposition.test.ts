@@ -51,7 +51,7 @@ test('the golden exposition', async () => {
 
 test('only a Deployment with a cause has a series for it', () => {
   const census = censusOf(quietFleet(2));
-  const cause = { reason: 'out_of_memory', container: 'app', pods: 2, detail: 'limit 64Mi' };
+  const cause = { reason: 'out_of_memory', container: 'app', pods: 2, symptom: 'killed_for_memory' };
   census.rows[1] = { ...census.rows[1], diagnosis: { ...census.rows[1].diagnosis, cause } };
   expect(samplesOf(census, 'deployment_cause')).toEqual([
     { namespace: 'team-0', deployment: 'app-1', reason: 'out_of_memory', container: 'app', value: 2 },

@@ -2,11 +2,10 @@ import { expect, test } from 'vitest';
 import { parseMetrics } from '../support/client.ts';
 import { renderSnapshot } from '../support/follow.ts';
 import { EPOCH } from '../support/objects.ts';
-import { rowWith } from '../support/past.ts';
+import { rowWith, V1 } from '../support/past.ts';
 
 const row = rowWith({
   metadata: { labels: { team: 'payments' } },
-  available: ['True', 10],
   sets: {
     v1: { created: 0, generation: 5, written: 160 },
     v2: { created: 100, generation: 4, written: 100, pods: 4, status: 160 },
@@ -15,15 +14,20 @@ const row = rowWith({
   written: 300,
 });
 
-const seriesAt = (second) =>
+const seriesAt = (second, of = row) =>
   parseMetrics(
     renderSnapshot(
-      { rows: [row], orphans: [], scopes: [], now: EPOCH + second * 1000 },
+      { rows: [of], orphans: [], scopes: [], now: EPOCH + second * 1000 },
       { labelKeys: ['team'] },
     ),
   )
     .filter(({ name }) => name === 'rollout_census_rollout_ended_seconds')
     .map(({ labels, value }) => [labels, value]);
+
+test('one whose length is not known has NaN', () => {
+  const finished = rowWith({ sets: { v1: V1 } });
+  expect(seriesAt(400, finished)).toMatchObject([[{ revision: '1', outcome: 'completed' }, NaN]]);
+});
 
 test('each ended rollout has a series for an hour, although its row stays the same object', () => {
   const labels = {
@@ -34,7 +38,7 @@ test('each ended rollout has a series for an hour, although its row stays the sa
     label_team: 'payments',
   };
   const second = [{ ...labels, revision: '2' }, 60];
-  expect(seriesAt(400)).toEqual([second, [{ ...labels, revision: '1' }, NaN]]);
+  expect(seriesAt(400)).toEqual([second]);
   expect(seriesAt(3759)).toEqual([second]);
   expect(seriesAt(3760)).toEqual([]);
 });

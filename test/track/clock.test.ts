@@ -166,6 +166,7 @@ describe('a stall clears', () => {
       ...stalled,
       [630, { version: 'c', observed: 2 }],
       [635],
+      [645, { sets: { a: [4], b: [0], c: [0, 1, 1, { created: 640 }] }, says: [MOVING, 'c', 640] }],
       [700, { sets, says: [DONE, 'c', 690] }],
       [800],
     ]);

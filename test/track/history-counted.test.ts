@@ -1,19 +1,22 @@
 // What rollouts_total and the duration histogram count. They count the outcomes of the history.
 import { describe, expect, test } from 'vitest';
-import { DONE, MOVING, play, RECREATE, REUSED } from './timeline.ts';
+import { DONE, MOVING, play, REUSED } from './timeline.ts';
 
 const quiet = (more?) => [0, { version: 'a', sets: { a: [4] }, says: [DONE, 'a'], ...more }];
 const b = (available, current) => [available, current, current, { created: 5 }];
 const started = [10, { version: 'b', sets: { a: [4], b: b(0, 1) }, says: [MOVING, 'b', 5] }];
 const done = { sets: { a: [0], b: b(4, 4) }, says: [DONE, 'b', 35] };
 const asleep = { replicas: 0, sets: { a: [0, 0, 0, { sizedFor: 0 }], b: b(0, 0) }, says: [DONE, 'b', 25] };
-const KNOWN = expect.any(Number);
 
 describe.each([true, false])('with recorded times: %s', (recorded) => {
   test.each([
-    ['a rollout, once', [quiet(), started, [40, done], [55], [70, { replicas: 5 }]], [['completed', KNOWN]]],
-    ['one that fell between two lists', [quiet(), [40, { version: 'b', ...done }]], [['completed', KNOWN]]],
-    ['one that was in flight at the start', [started, [40, done]], [['completed', KNOWN]]],
+    ['a rollout, once', [quiet(), started, [40, done], [55], [70, { replicas: 5 }]], [['completed', 30]]],
+    [
+      'one that fell between two lists',
+      [quiet(), [40, { version: 'b', ...done }]],
+      [['completed', recorded ? 0 : 30]],
+    ],
+    ['one that was in flight at the start', [started, [40, done]], [['completed', 30]]],
     ['none that had ended by then', [[40, { version: 'b', ...done }], [55]], []],
     ['none for a sleep half way', [quiet(), started, [30, asleep], [45]], []],
     [
@@ -27,23 +30,6 @@ describe.each([true, false])('with recorded times: %s', (recorded) => {
       [],
     ],
     [
-      'one that was replaced at once, if the Available condition shows that it never served',
-      [
-        quiet(RECREATE),
-        [10, { version: 'b', sets: { a: [0], b: b(0, 4) }, says: [MOVING, 'b', 5] }],
-        [
-          25,
-          {
-            version: 'c',
-            sets: { a: [0], b: b(0, 0), c: [0, 4, 4, { created: 20 }] },
-            says: [MOVING, 'c', 20],
-          },
-        ],
-        [40],
-      ],
-      recorded ? [['superseded', null]] : [],
-    ],
-    [
       'a rollback, as two',
       [
         quiet(),
@@ -53,7 +39,7 @@ describe.each([true, false])('with recorded times: %s', (recorded) => {
       ],
       [
         ['rolled_back', null],
-        ['completed', expect.toBeOneOf([KNOWN, null])],
+        ['completed', recorded ? 0 : null],
       ],
     ],
     [

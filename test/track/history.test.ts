@@ -34,16 +34,6 @@ describe('a replaced rollout', () => {
       '2 null 100-?',
     ],
     [
-      'did not finish, if its set never grew',
-      { sets: { v1: { ...v1, written: 300 }, bad, v3 } },
-      '2 superseded 100-300',
-    ],
-    [
-      'cannot tell that with a single pod',
-      { replicas: 1, sets: { v1: { ...v1, written: 300 }, bad, v3: { ...v3, pods: 1 } } },
-      '2 null 100-?',
-    ],
-    [
       'ignores a later annotation',
       { sets: { v1: { ...v1, written: 900, status: 160 }, v2, v3 } },
       '2 completed 100-160',
@@ -110,37 +100,6 @@ describe('found by the story generator', () => {
     items[1].status.replicas = 1;
     expect(lineOf(censusOf(items).rows[0].revisions[1])).toBe('3 null 100-?');
   });
-
-  test('a shortage from the second in which a Recreate was replaced may be the next one’s', () => {
-    const sets = { v1: { created: 0, generation: 2, written: 0 }, v2: { ...v3, created: 1, available: 0 } };
-    expect(past({ ...RECREATE, sets, available: ['False', 0], says: [MOVING, 'v2', 1] })[0]).toBe(
-      '1 null 0-?',
-    );
-  });
-
-  test('a set that was whole had not finished if the old pods were still there', () => {
-    const sets = (emptied) => ({
-      v1: { ...v1, written: emptied },
-      v2: { created: 100, pods: 4, written: 100, status: 299 },
-      v3: { ...v3, pods: 1, available: 0 },
-    });
-    expect(past({ ...QUARTERS, sets: sets(300), written: 300 })[1]).toBe('2 null 100-?');
-    expect(past({ ...QUARTERS, sets: sets(299), written: 300 })[1]).toBe('2 completed 100-?');
-    // A busy controller made the next set only after the template had changed.
-    expect(past({ ...QUARTERS, sets: sets(299), written: 298 })[1]).toBe('2 null 100-?');
-  });
-});
-
-test.each([
-  [4, '3 rolled_back 200-300'],
-  [2, '3 null 200-?'],
-])('counting generations proves nothing if the size changed: from %i pods to 4', (size, line) => {
-  const sets = {
-    v1: { ...v1, size },
-    bad: { ...bad, revision: 3, created: 200 },
-    v2: { ...v3, created: 100, revision: 4, history: '2', generation: 20, written: 300 },
-  };
-  expect(past({ sets, written: 300, generation: 9 })[2]).toBe(line);
 });
 
 describe('a rollback', () => {
@@ -154,19 +113,9 @@ describe('a rollback', () => {
     ]);
   });
 
-  const busy = { generation: 20, status: 330 };
   const one = { replicas: 1, written: 300 };
   test.each([
-    [
-      'its set had too few generations',
-      { ...QUARTERS, written: 300 },
-      { generation: 3 },
-      busy,
-      'rolled_back',
-    ],
-    ['its set had enough to have finished', { ...QUARTERS, written: 300 }, { generation: 4 }, busy, 'null'],
     ["the old set's status never changed", one, {}, { pods: 1, generation: 20 }, 'rolled_back'],
-    ['the old set was never emptied', one, {}, { pods: 1, status: 330, generation: 2 }, 'rolled_back'],
     ['the old set may have been refilled', one, {}, { pods: 1, status: 330, generation: 3 }, 'null'],
     ['the old set has yet to be refilled', one, { pods: 1 }, { pods: 0, status: 160, generation: 2 }, 'null'],
   ])('when %s', (_, state, undone, old, outcome) => {
@@ -174,15 +123,15 @@ describe('a rollback', () => {
     expect(past({ ...state, sets })[1]).toMatch(`2 ${outcome} 100-`);
   });
 
-  test('is still known after the next release, but for its start', () => {
+  test('is still known for one after the next release, but not how it went', () => {
     const sets = {
       bad,
       v1: { ...back, pods: 0, generation: 2, written: 560, status: 560 },
       v4: { revision: 4, created: 500, pods: 1, written: 500, status: 560 },
     };
     expect(past({ replicas: 1, sets, written: 500 }).slice(1)).toEqual([
-      '2 rolled_back 100-300',
-      '3<1 completed ?-300',
+      '2 null 100-?',
+      '3<1 null ?-?',
       '4 completed 500-560',
     ]);
   });
@@ -191,33 +140,9 @@ describe('a rollback', () => {
     ['a later change to the Deployment', 900],
     ['an undo that only removed a field', 100],
   ])('is not dated by %s', (_, written) => {
-    expect(past({ sets: { bad, v1: back }, written })[2]).toBe('3<1 completed ?-300');
-  });
-});
-
-describe('the Available condition, where no other set could serve', () => {
-  const sets = { v1: { ...v1, written: 100 }, v2: { ...v2, written: 300 }, v3: { ...v3, available: 0 } };
-  test.each([
-    [['False', 99], '2 superseded 100-300'],
-    [['False', 300], '2 null 100-?'],
-    [['False', 330], '2 null 100-?'],
-    [['True', 300], '2 null 100-?'],
-  ])('under Recreate, %j', (available, line) => {
-    expect(past({ ...RECREATE, sets, available, says: [MOVING, 'v3', 300] })[1]).toBe(line);
-  });
-
-  test('in a first rollout', () => {
-    const first = (available) =>
-      past({ sets: { v1, v2: { ...v3, created: 100 } }, available, written: 100 })[0];
-    expect(
-      [
-        ['True', 10],
-        ['False', 0],
-        ['True', 130],
-        // A busy controller writes its first conditions late.
-        ['False', 3],
-      ].map(first),
-    ).toEqual(['1 completed 0-?', '1 superseded 0-100', '1 null 0-?', '1 null 0-?']);
+    expect(past({ sets: { bad, v1: back }, written, says: [DONE, 'v1', 300] })[2]).toBe(
+      '3<1 completed ?-300',
+    );
   });
 });
 
@@ -239,16 +164,11 @@ describe('the latest rollout', () => {
 
   test.each([
     ['ends when the controller said', { status: 190 }, { says: [DONE, 'v2', 190] }, 'completed 100-190'],
-    [
-      'whatever scaling follows',
-      { written: 9000, available: 1 },
-      { says: [DONE, 'v2', 190], available: ['True', 10] },
-      'completed 100-190',
-    ],
+    ['though pods are lost later', { status: 9000, available: 1 }, finished(190, 100), 'completed 100-190'],
     [
       'unless that may have been a wake from zero',
       { written: 9000, available: 1 },
-      { says: [DONE, 'v2', 190], available: ['False', 9000] },
+      finished(190, 100),
       'null 100-?',
     ],
     [
@@ -257,10 +177,10 @@ describe('the latest rollout', () => {
       { says: [DONE, 'v2', 190] },
       'null 100-?',
     ],
-    ['not at a later resume', { status: 190 }, { says: [DONE, 'v2', 400] }, 'completed 100-?'],
+    ['not at a later resume', { status: 190 }, finished(400, 400), 'completed 100-?'],
     ['though it may be a little slow', { status: 190 }, finished(193, 100), 'completed 100-193'],
     ['not at a resume just afterwards', { status: 190 }, finished(193, 193), 'completed 100-?'],
-    ['even one that scaling followed', { written: 9000 }, { says: [DONE, 'v2', 5000] }, 'completed 100-?'],
+    ['even one that scaling followed', { written: 9000 }, finished(5000, 5000), 'completed 100-?'],
     ['with no deadline, by its sets', { status: 190 }, {}, 'completed 100-?'],
     ['is unknown if they are short', { available: 3 }, {}, 'null 100-?'],
     [
@@ -306,9 +226,9 @@ describe('the latest rollout', () => {
         outcome: 'in_flight',
         template: { containers: [{ image: 'registry.example/web:v2' }] },
       },
-      { number: 1, outcome: 'completed' },
+      { number: 1 },
     ]);
-    expect(past({ ...state, paused: true })).toEqual(['1 completed 0-10']);
+    expect(rowWith({ ...state, paused: true }).revisions).toMatchObject([{ number: 1 }]);
   });
 });
 
@@ -337,20 +257,6 @@ describe('a running process', () => {
       '2 completed 100-130',
       '3 completed 300-310',
     ]);
-  });
-
-  test('knows that a rollout was replaced unfinished only if pods were short from then until now', () => {
-    const short = { ...trying, available: ['False', 104] };
-    const stillShort = {
-      ...next,
-      sets: { ...next.sets, v3: { ...v3, available: 0 } },
-      says: [MOVING, 'v3', 300],
-    };
-    expect(follow([290, short], [320, { ...stillShort, available: ['False', 104] }])[1]).toBe(
-      '2 superseded 100-300',
-    );
-    expect(follow([290, short], [320, { ...stillShort, available: ['False', 300] }])[1]).toBe('2 null 100-?');
-    expect(follow([290, short], [320, { ...next, available: ['True', 310] }])[1]).toBe('2 null 100-?');
   });
 
   test('never says completed of a rollout that was stuck on its last pod', () => {

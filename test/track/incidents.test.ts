@@ -104,12 +104,12 @@ test('every view says that a Deployment has only just recovered', () => {
   expect(metrics).toMatch(/message="[^"]*only just recovered/);
 });
 
-test("a new process times an incident by the cluster's times, and a running one from the list before", () => {
+test("a new process times an incident by the cluster's times, and a pause counts from the change that it holds back", () => {
   expect(
     openOf(rowsOf(quiet(), [100, { ...DOWN, unseen: true }], [400, { restart: true }]).at(-1), 'outage'),
   ).toEqual([300]);
-  const paused = rowsOf(quiet(), [50, { paused: true }], [900], [930, { version: 'b' }]);
-  expect(openOf(paused.at(-1), 'paused')).toEqual([30]);
+  const paused = rowsOf(quiet(), [50, { paused: true }], [900], [910, { version: 'b', unseen: true }], [930]);
+  expect(openOf(paused.at(-1), 'paused')).toEqual([20]);
 });
 
 test('an incident is absent from the list before it, and from the one that sees it end', () => {

@@ -133,18 +133,17 @@ test('a release that was rolled back is no rollback when it is deployed again', 
     });
 });
 
-test.each(['rollback-sticks-too', 'recreate-rollback-sticks-too'])(
-  'in %s, the revision that lost its pods is no way back',
-  (name) => {
-    for (const from of [0, -1]) {
-      expect(replay(recordingOf(name), from).last).toMatchObject({
-        revisions: [
-          { number: 3, outcome: 'in_flight', returnsTo: 1 },
-          { number: 2, fared: 'failed' },
-          { number: 1 },
-        ],
-        advice: { wayBack: null, noWayBack: expect.any(String) },
-      });
-    }
-  },
-);
+test.each([
+  ['rollback-sticks-too', 'down'],
+  ['recreate-rollback-sticks-too', 'failed'],
+])('in %s, the revision that lost its pods is no way back', (name, toNewProcess) => {
+  for (const [from, fared] of [
+    [0, 'failed'],
+    [-1, toNewProcess],
+  ]) {
+    expect(replay(recordingOf(name), from).last).toMatchObject({
+      revisions: [{ number: 3, outcome: 'in_flight', returnsTo: 1 }, { number: 2, fared }, { number: 1 }],
+      advice: { wayBack: null, noWayBack: expect.any(String) },
+    });
+  }
+});

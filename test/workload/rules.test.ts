@@ -5,7 +5,7 @@ import { toModel } from '../../src/kube/decode/to-model.ts';
 import { OwnerJoin } from '../../src/kube/join.ts';
 import { parseSelector, selectorText, selects } from '../../src/model/selector.ts';
 import { floorOf } from '../../src/status/floor.ts';
-import { factsOf } from '../../src/status/status.ts';
+import { readStatus } from '../../src/status/status.ts';
 import { censusOf, family } from '../support/objects.ts';
 
 test.each([
@@ -99,7 +99,7 @@ test('the order in which sets arrive never changes a row', () => {
         const [forwards, backwards] = [all, all.toReversed()].map((listed) => {
           const join = new OwnerJoin([deployment]);
           for (const set of listed) join.add(set);
-          return factsOf(join.families()[0]);
+          return readStatus(join.families()[0], { to: 0 });
         });
         expect(backwards).toEqual(forwards);
         expect(forwards.sets).toHaveLength(all.length);
