@@ -44,11 +44,15 @@ type Opened = Source & { namespace: string };
 
 export async function openSource(options: CommonOptions, io: Io, observers: Observers): Promise<Opened> {
   const { fromFile, refreshTimeout } = options;
-  const source =
-    fromFile === undefined
-      ? await openCluster(options, io, observers)
-      : { ...fileSource(fromFile, io.stdin, observers.warn, options.pods), namespace: 'default' };
-  return { ...withRefreshTimeout(source, refreshTimeout), namespace: source.namespace };
+  if (fromFile === undefined) return openCluster(options, io, observers);
+  const source = fileSource(fromFile, io.stdin, observers.warn, options.pods);
+  const limit = { ms: refreshTimeout, check: 'whatever writes the file' };
+  return {
+    ...source,
+    read: (scope, signal) =>
+      withRefreshTimeout({ ...limit, scope }, signal, (signal) => source.read(scope, signal)),
+    namespace: 'default',
+  };
 }
 
 async function openCluster(options: CommonOptions, io: Io, observers: Observers): Promise<Opened> {

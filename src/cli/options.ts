@@ -106,7 +106,7 @@ export const COMMON = {
   },
   concurrency: {
     flags: '--concurrency <count>',
-    help: 'most requests in flight, not counting those that are slow to answer',
+    help: 'most requests in flight',
     parse: positiveInteger,
     fallback: '4',
   },

@@ -1,32 +1,38 @@
 import { setMaxListeners } from 'node:events';
 import { span } from '../text/time.js';
 import { describeScope } from '../model/scope.js';
-import { ReadError, type Source } from './source.js';
+import { ReadError } from './source.js';
 
-/** Gives every read of a source an overall deadline, and ends it as soon as its signal fires. */
-export function withRefreshTimeout(source: Source, ms: number): Source {
-  const deadline = (scope: string): Deadline => ({
-    ms,
-    expired: () =>
-      new ReadError(
-        'timeout',
-        `Reading ${describeScope(scope)} took longer than ${span(ms)}.`,
-        `Check ${source.live ? 'the API server' : 'whatever writes the file'}, or raise --refresh-timeout.`,
-      ),
-  });
-  return {
-    ...source,
-    read: (scope, signal) => withDeadline(deadline(scope), signal, (signal) => source.read(scope, signal)),
-    pods: (namespace, sets, signal) =>
-      withDeadline(deadline(namespace), signal, (signal) => source.pods(namespace, sets, signal)),
-    templates: (namespace, wanted, signal) =>
-      withDeadline(deadline(namespace), signal, (signal) => source.templates(namespace, wanted, signal)),
-  };
+interface RefreshLimit {
+  scope: string;
+  ms: number;
+  /** What to look at if it runs out. */
+  check: string;
+  /** Time does not count while this holds, as in our own queue. */
+  isPaused?: () => boolean;
 }
 
-export interface Deadline {
+/** The time of a refresh is counted in so many steps. */
+const STEPS = 50;
+
+export function withRefreshTimeout<T>(
+  { scope, ms, check, isPaused }: RefreshLimit,
+  signal: AbortSignal,
+  read: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const message = `Reading ${describeScope(scope)} took longer than ${span(ms)}.`;
+  let steps = 0;
+  const expired = (): Error | null =>
+    isPaused?.() || ++steps < STEPS
+      ? null
+      : new ReadError('timeout', message, `Check ${check}, or raise --refresh-timeout.`);
+  return withDeadline({ ms: ms / STEPS, expired }, signal, read);
+}
+
+interface Deadline {
   ms: number;
-  expired: () => Error;
+  /** Null gives the work as long again. */
+  expired: () => Error | null;
 }
 
 /**
@@ -44,7 +50,11 @@ export async function withDeadline<T>(
   // Many requests may listen to one signal, which Node would take for a leak.
   setMaxListeners(0, controller.signal, parent);
   const forward = (): void => controller.abort(parent.reason);
-  const timer = setTimeout(() => controller.abort(expired()), ms);
+  const check = (): void => {
+    const error = expired();
+    if (error) controller.abort(error);
+  };
+  const timer = setInterval(check, ms);
   parent.addEventListener('abort', forward);
   try {
     return await new Promise<T>((resolve, reject) => {
@@ -55,7 +65,7 @@ export async function withDeadline<T>(
     controller.abort(error);
     throw error;
   } finally {
-    clearTimeout(timer);
+    clearInterval(timer);
     parent.removeEventListener('abort', forward);
   }
 }

@@ -1,4 +1,5 @@
 // The one place where ReplicaSets meet their Deployments, for the cluster and for a dump alike.
+import { isDeepStrictEqual } from 'node:util';
 import {
   allContainers,
   type Deployment,
@@ -12,17 +13,21 @@ export function ownerOf({ controller }: ListedSet): string | null {
   return controller?.isDeployment ? controller.uid : null;
 }
 
-/** Files sets under their owners one at a time, so that a large list is never held whole. */
+/**
+ * Files sets under their owners one at a time, so that a large list is never held whole. A set or a family that is
+ * as it was `before` stays the object that it was: the fleet is never held twice, and `===` tells what changed.
+ */
 export class OwnerJoin {
   /** Sets with no controller, or with an owner that is not among the Deployments. */
   readonly strays: ListedSet[] = [];
-  /** How many sets other kinds of controller own. */
-  foreign = 0;
   /** By the Deployment's UID. */
   readonly #families = new Map<string, Family>();
   #owned = 0;
 
-  constructor(deployments: Iterable<Deployment>) {
+  constructor(
+    deployments: Iterable<Deployment>,
+    private readonly before?: ReadonlyMap<string, Family>,
+  ) {
     for (const deployment of deployments)
       this.#families.set(deployment.uid, { deployment, sets: [], setsRead: true });
   }
@@ -30,11 +35,11 @@ export class OwnerJoin {
   add(listed: ListedSet): void {
     const family = this.#families.get(ownerOf(listed) ?? '');
     if (family) {
-      family.sets.push(listed.set);
+      const known = this.before?.get(family.deployment.uid)?.sets.find(({ name }) => name === listed.name);
+      family.sets.push(known && isDeepStrictEqual(known, listed.set) ? known : listed.set);
       shareNames(listed.set, family.deployment);
       this.#owned++;
-    } else if (listed.controller && !listed.controller.isDeployment) this.foreign++;
-    else this.strays.push(listed);
+    } else if (!listed.controller || listed.controller.isDeployment) this.strays.push(listed);
   }
 
   /** How much it holds, in whole objects. What is kept of an owned set is about a quarter of one. */
@@ -43,10 +48,11 @@ export class OwnerJoin {
   }
 
   families(): Family[] {
-    return [...this.#families.values()].map((family) => ({
-      ...family,
-      sets: family.sets.toSorted(newestFirst),
-    }));
+    return [...this.#families.values()].map((unsorted) => {
+      const family = { ...unsorted, sets: unsorted.sets.toSorted(newestFirst) };
+      const known = this.before?.get(family.deployment.uid);
+      return known && isDeepStrictEqual(known, family) ? known : family;
+    });
   }
 }
 

@@ -1,9 +1,7 @@
 // The closer look: after a list, the Pods and templates of troubled Deployments are read, in rounds of limited size.
 import { compareTemplates } from '../history/changes.js';
-import { withDeadline } from '../kube/deadline.js';
 import { PAGE_ITEMS } from '../kube/limits.js';
 import { asReadError, ReadError, type ObjectName, type Source } from '../kube/source.js';
-import { span } from '../text/time.js';
 import type { Observation } from '../track/notes.js';
 import { setsToRead } from '../status/diagnosis.js';
 import { isRecent, placeOf, type Revision } from '../history/revisions.js';
@@ -18,7 +16,6 @@ import { describeFailure } from '../model/scope.js';
 const ROUND = 50;
 /** Keeps a selector within what proxies accept. */
 const ROWS_IN_A_LIST = 40;
-const DEADLINE = 10_000;
 
 export interface Look {
   source: Source;
@@ -222,14 +219,8 @@ async function attempt<T>(
   { signal, onFailure }: Look,
   read: (signal: AbortSignal) => Promise<T>,
 ): Promise<T | ReadError> {
-  const late = (): Error =>
-    new ReadError(
-      'timeout',
-      `The API server did not answer within ${span(DEADLINE)}.`,
-      'It will be asked again.',
-    );
   try {
-    return await withDeadline({ ms: DEADLINE, expired: late }, signal, read);
+    return await read(signal);
   } catch (error) {
     signal.throwIfAborted();
     const failure = asReadError(error, 'The closer look');

@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { protobuf } from '../../src/kube/decode/protobuf.ts';
 import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
-import { quietFleet, recording } from '../support/objects.ts';
+import { FIXTURES, quietFleet, recording } from '../support/objects.ts';
 import { check, serve } from '../support/program.ts';
+import { sourceOf } from '../support/source.ts';
 
 const gzipped = (bytes) => (response) =>
   response.writeHead(200, { 'content-type': 'application/json', 'content-encoding': 'gzip' }).end(bytes);
@@ -31,17 +34,83 @@ test('an empty page with a continue token is not the end', async () => {
   expect((await check(api.args)).stdout.match(/tag=quiet/g)).toHaveLength(2);
 });
 
-test('no more requests are in flight than --concurrency', async () => {
-  const api = await apiServer(quietFleet(6, { namespaces: 6 }));
-  let [open, most] = [0, 0];
+test.each([
+  [2, 50],
+  [1, 200],
+  [3, 200],
+])('at most %i requests are in flight when each takes %i ms, and all is read', async (concurrency, takes) => {
+  const api = await apiServer(quietFleet(4, { namespaces: 4 }));
+  const open = new Set();
+  let most = 0;
   api.intercept = () => (response, list) => {
-    most = Math.max(most, ++open);
-    setTimeout(() => (open--, sendJson(response, 200, list)), 50);
+    const { socket } = response;
+    open.add(socket);
+    // A socket that was closed in the same moment is only known to be so after this round of events.
+    setImmediate(() => (most = Math.max(most, [...open].filter(({ readable }) => readable).length)));
+    setTimeout(() => {
+      open.delete(socket);
+      sendJson(response, 200, list);
+    }, takes);
   };
-  expect(
-    await check([...api.args, '--concurrency=2', '-n', 'team-0,team-1,team-2,team-3,team-4,team-5']),
-  ).toMatchObject({ code: 0 });
-  expect(most).toBe(2);
+  // The queue's patience is then 150 ms, and at one request a time the last scope waits past its refresh timeout.
+  const args = [
+    `--concurrency=${concurrency}`,
+    '--refresh-timeout=1500ms',
+    '-n',
+    'team-0,team-1,team-2,team-3',
+  ];
+  expect(await check([...api.args, ...args])).toMatchObject({ code: 0, stderr: '' });
+  expect(most).toBe(concurrency);
+});
+
+test('an answer is decoded by its Content-Type alone', async () => {
+  const api = await apiServer(quietFleet(1));
+  api.intercept = () => (response, list) => sendJson(response, 200, list, { 'content-type': 'text/plain' });
+  expect(await check(api.args)).toMatchObject({ code: 2, stderr: expect.stringContaining('Content-Type') });
+});
+
+describe('a server that sometimes answers in JSON', () => {
+  const wire = (name) => readFileSync(`${FIXTURES}/wire/${name}`);
+  const field = (number, bytes) => Buffer.concat([Buffer.from([number * 8 + 2, bytes.length]), bytes]);
+  const emptyList = (kind) =>
+    Buffer.concat([
+      Buffer.from('k8s\0'),
+      field(1, field(2, Buffer.from(`${kind}List`))),
+      field(2, field(1, Buffer.alloc(0))),
+    ]);
+
+  /** Gives a read in which these kinds come as JSON. It returns the fingerprints of each family. */
+  async function recorded() {
+    const items = ['Deployment', 'ReplicaSet'].flatMap((kind) =>
+      JSON.parse(wire(`${kind.toLowerCase()}s.json`)).items.map((item) => ({ ...item, kind })),
+    );
+    // With these, the sets of a census in JSON are worth keeping until the next sweep.
+    const ballast = quietFleet(1, { history: 1000 }).slice(1);
+    const api = await apiServer([...items, ...ballast]);
+    const { read } = await sourceOf(api);
+    return async (...asJson) => {
+      api.intercept = ({ kind, headers, query }) =>
+        !asJson.includes(kind) &&
+        headers.accept.includes(protobuf.mediaType) &&
+        ((response) =>
+          response
+            .writeHead(200, { 'content-type': protobuf.mediaType })
+            .end(query.has('continue') ? emptyList(kind) : wire(`${kind.toLowerCase()}s.pb`)));
+      return (await read()).families.map(({ deployment, sets }) =>
+        [deployment, ...sets].map(({ template }) => template.fingerprint),
+      );
+    };
+  }
+
+  test.each(['Deployment', 'ReplicaSet'])('%ss in JSON make that census JSON, and no other', async (kind) => {
+    const inJson = await (await recorded())('Deployment', 'ReplicaSet');
+    const read = await recorded();
+    const inProtobuf = await read();
+    expect(inProtobuf.some(([own, ...sets]) => sets.includes(own))).toBe(true);
+    expect(inProtobuf).not.toEqual(inJson);
+    expect(await read(kind)).toEqual(inJson);
+    expect(await read()).toEqual(inProtobuf);
+  });
 });
 
 describe('orphans', () => {

@@ -99,7 +99,7 @@ test('lists whose second page fails leave nothing to pile up', async () => {
   const [first] = decode(protobuf, wire('deployments.pb'), 'Deployment').objects;
   const api = await apiServer([]);
   const session = await sessionOf(api);
-  const known = await readScope(session, undefined, 0);
+  const known = await readScope({ ...session }, undefined, 0);
   // The recorded page has more to come. In each round its first Deployment has another resource version.
   for (let round = 0; round < 10; round++) {
     const version = String(round).padStart(first.resourceVersion.length, '0');

@@ -1,68 +1,116 @@
 // The queue alone, on a clock that the test moves.
+import timers from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { requestQueue } from '../../src/kube/cluster/request-queue.ts';
 
-const PATIENCE = 1000;
+const PATIENCE = 2000;
+const TIMEOUT = 30_000;
 const HANGS = Infinity;
 
-beforeEach(() => vi.useFakeTimers());
-afterEach(() => vi.useRealTimers());
+beforeEach(() => {
+  vi.useFakeTimers();
+  // Fake timers leave this one on the real clock.
+  vi.spyOn(timers, 'setTimeout').mockImplementation(
+    (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+  );
+});
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+});
 
-/** Queues every `[lane, duration]` at once, and gives the time at which each was sent. */
-async function sentAt(concurrency, requests) {
+/**
+ * Runs clients for some minutes. Each sends a request that `takes` so long, pauses, and sends the next, as the loop
+ * of a scope does. Gives each one's answers and timeouts, its longest wait, and the most requests in flight.
+ */
+async function simulate(concurrency, clients, minutes) {
   const queue = requestQueue(concurrency, PATIENCE);
-  const [start, times] = [Date.now(), requests.map(() => null)];
-  for (const [index, [lane, takes]] of requests.entries()) {
-    void queue(lane, () => {
-      times[index] = Date.now() - start;
-      return new Promise((resolve) => takes !== HANGS && setTimeout(resolve, takes));
+  let [open, most, stopping] = [0, 0, false];
+  const send = (takes, signal) =>
+    new Promise((resolve, reject) => {
+      most = Math.max(most, ++open);
+      const cancel = () => (open--, clearTimeout(timer), reject(signal.reason));
+      const end = () => {
+        open--;
+        signal.removeEventListener('abort', cancel);
+        if (takes > TIMEOUT) reject('timeout');
+        else resolve('page');
+      };
+      const timer = setTimeout(end, Math.min(takes, TIMEOUT));
+      signal.addEventListener('abort', cancel);
     });
-  }
+
+  const loops = clients.map(async ({ takes, pause = 1000, isCloserLook = false }, key) => {
+    const ticket = { key, isCloserLook, signal: new AbortController().signal };
+    const seen = { page: 0, timeout: 0, sent: 0, waits: [] };
+    while (!stopping) {
+      const from = Date.now();
+      const outcome = await queue(ticket, (signal) => (seen.sent++, send(takes, signal))).catch(
+        (error) => error,
+      );
+      // What ends after the others have stopped shows nothing.
+      if (!stopping) seen[outcome]++;
+      seen.waits.push(Date.now() - from);
+      await timers.setTimeout(pause);
+    }
+    return seen;
+  });
+  await vi.advanceTimersByTimeAsync(minutes * 60_000);
+  stopping = true;
   await vi.runAllTimersAsync();
-  return times;
+  return { seen: await Promise.all(loops), most };
 }
 
-test('a request that hangs holds its place only until patience runs out', async () => {
-  const requests = [HANGS, HANGS, 10].map((takes) => ['census', takes]);
-  expect(await sentAt(2, requests)).toEqual([0, 0, PATIENCE]);
+test('once scopes are known to hang, they leave a place to the others', async () => {
+  const { seen } = await simulate(4, [...Array(24).fill({ takes: HANGS }), { takes: 10 }], 10);
+  const [first, ...later] = seen.at(-1).waits;
+  expect(first).toBe((24 / 4) * PATIENCE + 10);
+  expect(Math.max(...later)).toBeLessThanOrEqual(2 * PATIENCE);
 });
 
-test.each(['closer look', 'after a timeout'])('a crowd in the lane "%s" delays no census', async (lane) => {
-  const times = await sentAt(2, [...Array(20).fill([lane, HANGS]), ['census', 10], ['census', 10]]);
-  expect(times.slice(-2)).toEqual([0, 10]);
+test('a crowd of closer looks that hang delays no census', async () => {
+  const looks = Array(20).fill({ takes: HANGS, isCloserLook: true });
+  expect(new Set((await simulate(2, [...looks, { takes: 10 }], 2)).seen.at(-1).waits)).toEqual(new Set([10]));
 });
 
-test('with one place, a closer look that hangs delays the census once', async () => {
-  const looks = Array(5).fill(['closer look', HANGS]);
-  expect((await sentAt(1, [...looks, ['census', 10]])).at(-1)).toBe(PATIENCE);
+test.each([false, true])(
+  'with one place, what hangs gets about half of it (a look: %s)',
+  async (isCloserLook) => {
+    const { seen } = await simulate(1, [...Array(3).fill({ takes: HANGS, isCloserLook }), { takes: 10 }], 10);
+    expect(seen.at(-1).page).toBeGreaterThan(0.4 * 600);
+    expect(Math.max(...seen.at(-1).waits)).toBeLessThanOrEqual(TIMEOUT + 3 * PATIENCE);
+  },
+);
+
+test('a request that nobody waits behind is never cancelled', async () => {
+  const { seen } = await simulate(1, [{ takes: 20_000 }], 1);
+  expect(seen[0].waits).toEqual(Array(seen[0].sent).fill(20_000));
 });
 
-test('a late answer or error still reaches its caller', async () => {
-  const queue = requestQueue(1, PATIENCE);
-  const late = (settle) => queue('census', () => new Promise((...ends) => setTimeout(settle, 5000, ...ends)));
-  const results = Promise.allSettled([
-    late((resolve) => resolve('page')),
-    late((_, reject) => reject('403')),
-  ]);
-  await vi.runAllTimersAsync();
-  expect(await results).toMatchObject([{ value: 'page' }, { reason: '403' }]);
+test('a slow server is asked twice only until it has answered', async () => {
+  const { seen } = await simulate(2, Array(6).fill({ takes: 5000 }), 5);
+  expect(Math.max(...seen.map(({ sent, waits }) => sent - waits.length))).toBe(1);
 });
 
-test('every request of any queue is sent, and no more count at once than the limit', async () => {
-  const request = fc.tuple(
-    fc.constantFrom('census', 'closer look', 'after a timeout'),
-    fc.constantFrom(10, 900, 5000, HANGS),
-  );
-  const queues = [fc.integer({ min: 1, max: 4 }), fc.array(request, { minLength: 1, maxLength: 10 })];
+test('among any clients the limit holds, and each keeps getting its answers or its timeouts', async () => {
+  const client = fc.record({
+    takes: fc.constantFrom(300, 1900, 2100, 9000, 29_000, HANGS),
+    pause: fc.constantFrom(0, 5000, 30_000),
+    isCloserLook: fc.boolean(),
+  });
+  const fleets = [fc.integer({ min: 1, max: 4 }), fc.array(client, { minLength: 1, maxLength: 8 })];
   await fc.assert(
-    fc.asyncProperty(...queues, async (concurrency, requests) => {
-      const times = await sentAt(concurrency, requests);
-      expect(times).not.toContain(null);
-      const countingAt = (now) =>
-        times.filter((sent, index) => sent <= now && now < sent + Math.min(requests[index][1], PATIENCE));
-      expect(Math.max(...times.map((now) => countingAt(now).length))).toBeLessThanOrEqual(concurrency);
+    fc.asyncProperty(...fleets, async (concurrency, clients) => {
+      const { seen, most } = await simulate(concurrency, clients, 25);
+      expect(most).toBeLessThanOrEqual(concurrency);
+      for (const [index, { page, timeout, sent, waits }] of seen.entries()) {
+        const [wanted, unwanted] = clients[index].takes === HANGS ? [timeout, page] : [page, timeout];
+        expect(wanted).toBeGreaterThanOrEqual(2);
+        expect(unwanted).toBe(0);
+        expect(sent).toBeLessThanOrEqual(3 * waits.length);
+      }
     }),
-    { seed: 12, numRuns: 200 },
+    { seed: 12, numRuns: 40 },
   );
 });

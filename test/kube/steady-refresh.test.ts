@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { ReadError } from '../../src/kube/source.ts';
 import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
 import { follower } from '../support/follow.ts';
 import { censusOf, family, quietFleet } from '../support/objects.ts';
@@ -18,9 +19,7 @@ async function reading(items, settings?) {
     expect(sorted(rows)).toEqual(sorted(censusOf(api.items).rows));
     return api.calls
       .filter(({ kind, page }) => kind === 'ReplicaSet' && page === 0)
-      .map(({ namespace, query }) =>
-        query.get('limit') === '1' ? 'count' : (query.get('labelSelector') ?? namespace ?? 'all'),
-      );
+      .map(({ namespace, query }) => query.get('labelSelector') ?? namespace ?? 'all');
   }
   function replace(index, state) {
     const name = `app-${index}`;
@@ -31,17 +30,17 @@ async function reading(items, settings?) {
     ];
   }
   expect(await refresh()).toEqual(['all']);
-  return { api, refresh, replace };
+  return { api, read, refresh, replace };
 }
 
 const FINISHED = { version: 'v2', sets: { v1: [0], v2: [4] } };
 
 test('only the sets of changed Deployments are listed, in one request to a namespace', async () => {
   const { refresh, replace } = await reading(quietFleet(120, LARGE));
-  expect(await refresh()).toEqual(['count']);
+  expect(await refresh()).toEqual([]);
   for (const index of [7, 8, 10]) replace(index, FINISHED);
   expect(await refresh()).toEqual(['app=app-7', 'app in (app-8,app-10)']);
-  expect(await refresh()).toEqual(['count']);
+  expect(await refresh()).toEqual([]);
 });
 
 test('history that the controller has yet to trim is listed until it has', async () => {
@@ -49,8 +48,8 @@ test('history that the controller has yet to trim is listed until it has', async
   replace(7, { ...FINISHED, revisionHistoryLimit: 0 });
   await refresh();
   api.items = api.items.filter(({ metadata }) => metadata.name !== 'app-7-v1');
-  expect(await refresh()).toEqual(['app=app-7', 'count']);
-  expect(await refresh()).toEqual(['count']);
+  expect(await refresh()).toEqual(['app=app-7']);
+  expect(await refresh()).toEqual([]);
 });
 
 test.each([
@@ -61,10 +60,10 @@ test.each([
   replace(7, { version: 'v2', sets: { v1: [4] }, ...state });
   await refresh();
   api.items.at(-1).status.conditions = [{ type: 'ReplicaFailure', status: 'True' }];
-  expect(await refresh()).toEqual(['app=app-7', 'count']);
+  expect(await refresh()).toEqual(['app=app-7']);
 });
 
-test('a namespace is listed whole when its selectors share no key, and everything when that is cheaper', async () => {
+test('a namespace is listed whole when its selectors share no key, and everything when most have changed', async () => {
   const { refresh, replace } = await reading(quietFleet(120, LARGE));
   replace(0, FINISHED);
   replace(2, { ...FINISHED, selector: { matchExpressions: [{ key: 'app', operator: 'Exists' }] } });
@@ -73,11 +72,27 @@ test('a namespace is listed whole when its selectors share no key, and everythin
   expect(await refresh()).toEqual(['all']);
 });
 
-test('an old set deleted by hand is noticed without a change to its Deployment', async () => {
-  const { api, refresh } = await reading(quietFleet(120, LARGE));
-  api.items = api.items.filter(({ metadata }) => metadata.name !== 'app-3-old8');
-  expect(await refresh()).toEqual(['count', 'all']);
-  expect(await refresh()).toEqual(['count']);
+test.each([
+  ['between sweeps', 600_000],
+  ['in a sweep', 0],
+])('a family that did not change stays the same object %s', async (_, sweepInterval) => {
+  const { read, replace } = await reading(quietFleet(120, LARGE), { sweepInterval });
+  // Its sets are listed every time.
+  replace(9, { version: 'v2', sets: { v1: [4] }, paused: true });
+  const before = (await read()).families;
+  replace(7, FINISHED);
+  const fresh = (await read()).families.filter((family) => !before.includes(family));
+  expect(fresh.map(({ deployment }) => deployment.name)).toEqual(['app-7']);
+});
+
+test('sets that do not add up to their Deployment are listed until they do', async () => {
+  const { api, refresh, replace } = await reading(quietFleet(120, LARGE));
+  replace(7, FINISHED);
+  const newSet = api.items.pop();
+  await refresh();
+  expect(await refresh()).toEqual(['app=app-7']);
+  api.items.push(newSet);
+  expect([await refresh(), await refresh()]).toEqual([['app=app-7'], []]);
 });
 
 test('a change is not lost to a refresh that fails', async () => {
@@ -116,11 +131,12 @@ test('the lists of several namespaces are sent side by side', async () => {
   expect(await refresh()).toHaveLength(2);
 });
 
-test('a plan that ran out of time is not repeated', async () => {
+test('lists that ran out of time are not repeated', async () => {
   const { api, refresh, replace } = await reading(quietFleet(120, LARGE));
   replace(7, FINISHED);
   const deadline = new AbortController();
-  api.intercept = ({ namespace }) => namespace && (() => deadline.abort(new Error('too late')));
+  const late = new ReadError('timeout', 'too late', '');
+  api.intercept = ({ namespace }) => namespace && (() => deadline.abort(late));
   await expect(refresh(deadline.signal)).rejects.toThrow('too late');
   expect(await refresh()).toEqual(['all']);
 });
@@ -153,6 +169,12 @@ describe('the watch cache', () => {
 
   test.each([
     ['the new set is missing', { version: 'v2', sets: { v1: [4] } }, BEFORE],
+    ['it shows nothing new', FINISHED, { ...FINISHED, generation: 3 }],
+    [
+      'a pod of an old set stands in for one of the new',
+      { ...BEFORE, sets: { v1: [3, 4], v2: [1] } },
+      { ...BEFORE, sets: { v1: [3], v2: [1, 2] } },
+    ],
     ['a count is behind', BEFORE, { version: 'v2', sets: { v1: [4], v2: [1] } }],
     [
       'the only live set is not yet scaled',
@@ -173,26 +195,9 @@ describe('the watch cache', () => {
     const { api, replace, servedBy } = await withCache();
     replace(7, stale);
     api.cached = api.items;
+    if (fresh.generation) await servedBy();
     replace(7, fresh);
     expect((await servedBy()).at(-1)).toBe('etcd');
-  });
-
-  test.each([
-    ['one list serves many namespaces', (index) => `app-${index}`, 1],
-    ['each is asked alone if they all use the same labels', () => 'web', 3],
-  ])('%s', async (_, appOf, lists) => {
-    const relabel = (items) => {
-      for (const { kind, metadata, spec } of items) {
-        const tier = appOf(/\d+/.exec(metadata.name)[0]);
-        if (kind === 'Deployment') spec.selector = { matchLabels: { tier } };
-        else Object.assign(metadata, { labels: { ...metadata.labels, tier }, resourceVersion: '77' });
-      }
-      return items;
-    };
-    const { api, refresh, replace } = await reading(relabel(quietFleet(120, { history: 9, namespaces: 8 })));
-    for (const index of [1, 2, 3]) replace(index, FINISHED);
-    relabel(api.items);
-    expect(await refresh()).toHaveLength(lists);
   });
 
   test('gives way to etcd when it fails, as it does after etcd is restored from a backup', async () => {

@@ -1,7 +1,5 @@
 import { clusterSource } from '../../src/kube/cluster/cluster-source.ts';
 import { connect } from '../../src/kube/credentials/connection.ts';
-import { json } from '../../src/kube/decode/json.ts';
-import { protobuf } from '../../src/kube/decode/protobuf.ts';
 
 const ignore = () => {};
 
@@ -13,16 +11,10 @@ async function apiOf({ kubeconfig }) {
 
 /** For the functions below a source. */
 export async function sessionOf(server) {
-  const queue = (_, send) => send();
-  const cluster = {
-    api: await apiOf(server),
-    queue,
-    accept: [protobuf, json],
-    timedOut: new Set(),
-    limits: new Map(),
-    newest: new Map(),
-  };
-  return { cluster, scope: '*', signal: new AbortController().signal, received: new Set() };
+  const queue = ({ signal }, send) => send(signal);
+  const { signal } = new AbortController();
+  const cluster = { api: await apiOf(server), queue, limits: new Map(), newest: new Map() };
+  return { cluster, scope: '*', signal, queued: 0, format: null };
 }
 
 /** Reads the whole of a loopback API server, one refresh for each `read()`. */

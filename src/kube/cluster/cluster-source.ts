@@ -1,8 +1,9 @@
 import { WHOLE_CLUSTER } from '../../model/scope.js';
+import { withRefreshTimeout } from '../deadline.js';
 import { json } from '../decode/json.js';
-import { protobuf } from '../decode/protobuf.js';
 import type { Source } from '../source.js';
 import { closerLook } from './closer-look.js';
+import { MIXED_FORMATS } from './page.js';
 import { requestQueue } from './request-queue.js';
 import { readScope, type ScopeCache } from './scope-reader.js';
 import type { Api, Cluster, Session } from './session.js';
@@ -23,44 +24,44 @@ export function clusterSource(api: Api, settings: ClusterSettings): Source {
   const { concurrency, sweepInterval, refreshTimeout, interval = Infinity } = settings;
   // Each place in the queue can then get past 15 hanging scopes within an interval. By default it is two seconds.
   const patience = Math.max(LEAST_PATIENCE, Math.min(interval, api.requestTimeout, refreshTimeout) / 15);
-  const cluster: Cluster = {
-    api,
-    concurrency,
-    queue: requestQueue(concurrency, patience),
-    timedOut: new Set(),
-    accept: [protobuf, json],
-    spare: null,
-    limits: new Map(),
-    newest: new Map(),
-  };
+  const queue = requestQueue(concurrency, patience);
+  const cluster: Cluster = { api, concurrency, queue, spare: null, limits: new Map(), newest: new Map() };
   const caches = new Map<string, ScopeCache>();
-  const sessionOf = (scope: string, signal: AbortSignal, isCloserLook: boolean): Session => ({
+  const sessionOf = (scope: string, signal: AbortSignal, isCloserLook = true): Session => ({
     cluster,
     scope,
     signal,
     isCloserLook,
-    received: new Set(),
+    queued: 0,
+    format: null,
     clockOffset: null,
   });
 
   return {
     live: true,
-    async read(scope, signal) {
-      await api.connection.reload();
+    read(scope, signal) {
       const session = sessionOf(scope, signal, false);
-      let result = await readScope(session, caches.get(scope), sweepInterval);
-      if (session.received.size > 1) {
-        // Templates read in different formats never match, so settle on the one that every server speaks.
-        cluster.accept = [json];
-        result = await readScope(session, undefined, sweepInterval);
-      }
-      caches.set(scope, result);
-      return result.listing;
+      const limit = {
+        scope,
+        ms: refreshTimeout,
+        check: 'the API server',
+        isPaused: () => session.queued > 0,
+      };
+      return withRefreshTimeout(limit, signal, async (signal) => {
+        session.signal = signal;
+        await api.connection.reload();
+        const known = caches.get(scope);
+        const result = await readScope(session, known, sweepInterval).catch((error: unknown) => {
+          if (error !== MIXED_FORMATS) throw error;
+          // Every server speaks JSON. The next refresh asks for protobuf again.
+          session.format = json;
+          return readScope(session, known, sweepInterval);
+        });
+        caches.set(scope, result);
+        return result.listing;
+      });
     },
-    ...workloadReads((scope, signal) => sessionOf(scope, signal, true)),
-    ...closerLook(
-      (namespace, signal) => sessionOf(namespace, signal, true),
-      () => caches.has(WHOLE_CLUSTER),
-    ),
+    ...workloadReads(sessionOf),
+    ...closerLook(sessionOf, () => caches.has(WHOLE_CLUSTER)),
   };
 }

@@ -15,8 +15,8 @@ function cannotList({ resource, scope }: Asked, cause: string): string {
   return `Cannot list ${resource} in ${describeScope(scope)}: ${cause}.`;
 }
 
-export function timedOut(query: Asked, ms: number): ReadError {
-  const remedy = 'Check the API server and the network, or raise --request-timeout.';
+export function timedOut(query: Asked, ms: number, canBeRaised: boolean): ReadError {
+  const remedy = `Check the API server and the network${canBeRaised ? ', or raise --request-timeout' : ''}.`;
   return new ReadError('timeout', cannotList(query, `no whole answer came within ${span(ms)}`), remedy);
 }
 

@@ -2,22 +2,22 @@
 import pRetry from 'p-retry';
 import type { Malformed } from '../../model/objects.js';
 import { isMalformed } from '../decode/wire.js';
-import { MAX_HELD, MAX_PAGES, PAGE_ITEMS } from '../limits.js';
+import { FULL_PAGE_BYTES, MAX_HELD, MAX_PAGES, PAGE_BYTES, PAGE_ITEMS } from '../limits.js';
 import { ReadError } from '../source.js';
 import { pageTooLarge, repeating, tooLong } from './failures.js';
-import { fittingLimit, smallerLimit } from './page-size.js';
 import { fetchPage } from './page.js';
 import type { Query, Session } from './session.js';
 
-export interface Collector<T> {
+interface Collector<T> {
   add: (object: T) => void;
   /** How many objects it has kept. */
   held: () => number;
 }
 
-export interface Listed<C> {
+interface Listed<C> {
   collected: C;
   malformed: Malformed[];
+  count: number;
   /** It ended after `mostPages` with more to come. */
   cutShort: boolean;
 }
@@ -33,10 +33,9 @@ export function list<T extends Identified, C extends Collector<T>>(
   session: Session,
   query: Query<T>,
   collector: () => C,
-  mostPages = Infinity,
 ): Promise<Listed<C>> {
   // The token that comes with a 410 would continue from a later state, and so is never used.
-  return pRetry(() => listOnce(session, query, collector(), mostPages), {
+  return pRetry(() => listOnce(session, query, collector()), {
     retries: RESTARTS,
     minTimeout: 100,
     signal: session.signal,
@@ -52,21 +51,16 @@ export async function listCached<T extends Identified, C extends Collector<T>>(
   session: Session,
   query: Query<T>,
   collector: () => C,
-  mostPages?: number,
 ): Promise<Listed<C>> {
   const { newest } = session.cluster;
   const notOlderThan = newest.get(query.kind);
-  if (notOlderThan) {
-    try {
-      return await list(session, { ...query, notOlderThan }, collector, mostPages);
-    } catch (error) {
-      if (!(error instanceof ReadError && ['server_error', 'bad_response'].includes(error.reason)))
-        throw error;
-      // After etcd is restored from a backup, that version lies in the future.
-      newest.delete(query.kind);
-    }
-  }
-  return list(session, query, collector, mostPages);
+  return list(session, { ...query, notOlderThan }, collector).catch((error: unknown) => {
+    const cacheFailed = error instanceof ReadError && ['server_error', 'bad_response'].includes(error.reason);
+    if (!notOlderThan || !cacheFailed) throw error;
+    // After etcd is restored from a backup, that version lies in the future.
+    newest.delete(query.kind);
+    return list(session, query, collector);
+  });
 }
 
 export function everything<T>(): Collector<T> & { objects: T[] } {
@@ -78,7 +72,6 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
   session: Session,
   query: Query<T>,
   collected: C,
-  mostPages: number,
 ): Promise<Listed<C>> {
   const { api, limits, newest } = session.cluster;
   const malformed: Malformed[] = [];
@@ -88,7 +81,7 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
     seen.add(mark);
   };
   const key = `${query.kind} ${query.scope}`;
-  let [limit, leastLimit] = [limits.get(key) ?? PAGE_ITEMS, PAGE_ITEMS];
+  let limit = limits.get(key) ?? PAGE_ITEMS;
 
   // A page can be short, or empty, and still have a continue token.
   for (let continueToken = '', pages = 0, count = 0; ;) {
@@ -98,10 +91,10 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
       if (isMalformed(object)) malformed.push(object);
       else collected.add(object);
     };
-    const page = await fetchPage(session, { query, limit, continueToken, onItem });
+    const page = await fetchPage(session, { ...query, limit, continueToken }, onItem);
     if (!page) {
       if (limit === 1) throw pageTooLarge(query);
-      limit = smallerLimit(limit);
+      limit = Math.max(1, Math.floor(limit / 16));
       continue;
     }
     if (first) refuseRepeat(`uid ${first}`);
@@ -109,17 +102,19 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
     count += page.count;
     api.onProgress(query, count);
 
-    const fitting = fittingLimit(page);
-    [limit, leastLimit] = [Math.min(fitting, 2 * limit), Math.min(fitting, leastLimit)];
-    if (leastLimit < PAGE_ITEMS) limits.set(key, leastLimit);
+    // The API limits a page by its number of items, and memory is spent on its bytes.
+    if (page.bytes > FULL_PAGE_BYTES) limit = 1;
+    else if (page.count > 0)
+      limit = Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * page.count) / page.bytes) || 1);
+    if (limit < PAGE_ITEMS) limits.set(key, limit);
     else limits.delete(key);
 
     ({ continueToken } = page);
     if (count > query.most) throw tooLong(query, `${query.most} objects`);
     if (collected.held() + malformed.length > MAX_HELD)
       throw tooLong(query, `${MAX_HELD} objects that fit in memory`);
-    if (!continueToken || ++pages >= mostPages)
-      return { collected, malformed, cutShort: continueToken !== '' };
+    if (!continueToken || ++pages === query.mostPages)
+      return { collected, malformed, count, cutShort: continueToken !== '' };
     if (pages >= MAX_PAGES) throw tooLong(query, `${MAX_PAGES} pages`);
     refuseRepeat(`token ${continueToken}`);
   }

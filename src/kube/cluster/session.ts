@@ -24,6 +24,10 @@ export interface Query<T> extends Listable<T> {
   notOlderThan?: string;
   /** Where a missing right should be granted, if not in the scope. */
   rightsIn?: string;
+  /** For each request, if that is less than --request-timeout. */
+  timeout?: number;
+  /** Where to cut the list short. */
+  mostPages?: number;
 }
 
 /** What all the requests to one cluster share. */
@@ -31,10 +35,6 @@ export interface Cluster {
   api: Api;
   concurrency: number;
   queue: RequestQueue;
-  /** The scopes whose last request for the census timed out. */
-  timedOut: Set<string>;
-  /** The formats to ask for, best first. */
-  accept: readonly WireFormat[];
   /** The memory of a page that has been decoded, for the next one. */
   spare: Room | null;
   /** Where to start a list whose objects were too large for a full page, by kind and scope. */
@@ -49,8 +49,10 @@ export interface Session {
   scope: string;
   isCloserLook: boolean;
   signal: AbortSignal;
-  /** The formats that pages came in. Fingerprints from different ones do not compare. */
-  received: Set<WireFormat>;
+  /** How many of its requests are waiting for a turn. */
+  queued: number;
+  /** That of its first page, which the others must share: fingerprints from two formats do not compare. */
+  format: WireFormat | null;
   /** That of the latest answer. */
   clockOffset: number | null;
 }

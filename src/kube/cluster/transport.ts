@@ -42,10 +42,7 @@ export async function get(
   const status = response.statusCode ?? 0;
   answered(status);
   const clockOffset = Date.parse(response.headers.date ?? '') - steadyNow();
-  let received = 0;
-  const sent = await readBytes(response, most, room, (count) => (received += count)).finally(() =>
-    onBytes(received),
-  );
+  const sent = await readBytes(response, most, room, onBytes);
   return {
     status,
     mediaType: (response.headers['content-type'] ?? '').replace(/;.*/, '').trim().toLowerCase(),

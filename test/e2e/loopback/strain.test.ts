@@ -1,8 +1,9 @@
 // Large objects, many namespaces and scopes that hang.
 import { describe, expect, test } from 'vitest';
 import { FULL_PAGE_BYTES, MAX_PAGE_BYTES, PAGE_BYTES } from '../../../src/kube/limits.ts';
+import { container, pod, waiting } from '../../explain/pods.ts';
 import { apiServer, sendJson } from '../../support/api-server.ts';
-import { family, quietFleet } from '../../support/objects.ts';
+import { EPOCH, family, quietFleet } from '../../support/objects.ts';
 import { check, serve } from '../../support/program.ts';
 import { sourceOf } from '../../support/source.ts';
 import { until } from '../../support/until.ts';
@@ -121,6 +122,49 @@ test.each([
     expect((await exporter.census()).complete).toBe(true);
   },
 );
+
+describe('the closer look', () => {
+  async function troubled(count) {
+    const items = scopesUpTo(count).flatMap((namespace) => {
+      const own = family({ namespace, version: 'b', sets: { a: [4], b: [0, 1] } });
+      return [...own, pod([container(waiting('ImagePullBackOff'))], { set: own[2] })];
+    });
+    return Object.assign(await apiServer(items), { now: () => EPOCH + 120_000 });
+  }
+  const rowsOf = async ({ args }) =>
+    JSON.parse((await check([...args, '--pods', '-o', 'json'])).stdout).deployments;
+
+  test('reads all of 50 namespaces whose Pod lists take 0.7 s each', async () => {
+    const api = await troubled(50);
+    api.intercept = ({ kind }) =>
+      kind === 'Pod' && ((response, list) => setTimeout(sendJson, 700, response, 200, list));
+    expect((await rowsOf(api)).map(({ cause }) => cause?.reason)).toEqual(Array(50).fill('image_pull'));
+  });
+
+  test('gives up a list that hangs after ten seconds, and reads the others', async () => {
+    const api = await troubled(2);
+    api.intercept = ({ kind, namespace }) => kind === 'Pod' && namespace === 'team-0' && hang;
+    expect(await rowsOf(api)).toMatchObject([
+      { cause: null, causeUnknown: expect.stringContaining('within 10s') },
+      { cause: { reason: 'image_pull' } },
+    ]);
+  });
+});
+
+test('at --concurrency 1, a scope that keeps timing out leaves the others many refreshes in between', async () => {
+  const api = await apiServer(quietFleet(2, { namespaces: 2 }));
+  api.intercept = ({ namespace }) => namespace === 'team-0' && hang;
+  const args = ['-n', 'team-0,team-1', '--concurrency=1', '--request-timeout=1s'];
+  const exporter = await serve([...api.args, ...args], { wait: false });
+  await until(
+    'two timeouts',
+    async () =>
+      (await exporter.metric('refresh_failures_total', { scope: 'team-0', reason: 'timeout' })) >= 2,
+  );
+  const callsOf = (scope) => api.calls.filter(({ namespace }) => namespace === scope).length;
+  expect(callsOf('team-1')).toBeGreaterThan(3 * callsOf('team-0'));
+  expect(await exporter.metric('up', { scope: 'team-1' })).toBe(1);
+});
 
 test('fresh objects without end are refused', async () => {
   const api = await apiServer([]);
