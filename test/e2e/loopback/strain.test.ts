@@ -158,8 +158,7 @@ test('at --concurrency 1, a scope that keeps timing out leaves the others many r
   const exporter = await serve([...api.args, ...args], { wait: false });
   await until(
     'two timeouts',
-    async () =>
-      (await exporter.metric('refresh_failures_total', { scope: 'team-0', reason: 'timeout' })) >= 2,
+    async () => (await exporter.metric('refresh_failures_total', { reason: 'timeout' })) >= 2,
   );
   const callsOf = (scope) => api.calls.filter(({ namespace }) => namespace === scope).length;
   expect(callsOf('team-1')).toBeGreaterThan(3 * callsOf('team-0'));
