@@ -44,7 +44,7 @@ const importRules = Object.entries(layers).map(([layer, allowed]) => ({
 }));
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', '**/node_modules'] },
+  { ignores: ['dist', '.tools', '**/node_modules', '**/*.generated.ts'] },
   js.configs.recommended,
   { files: ['**/*.ts'], extends: [ts.configs.recommended] },
   { languageOptions: { globals: globals.node } },

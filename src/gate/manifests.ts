@@ -5,6 +5,7 @@ import { isOfGroup } from '../kube/decode/wire.js';
 import { settingsOf } from '../kube/decode/settings.js';
 import { objectsOf } from '../kube/file/objects.js';
 import { InputError } from '../text/input-error.js';
+import { safeImage } from '../text/secrets.js';
 import type { Labels } from '../model/objects.js';
 import type { WorkloadKind } from '../model/workload.js';
 import type { Manifest } from './goal.js';
@@ -132,7 +133,7 @@ function toManifest(kind: WorkloadKind, value: unknown, name: string): Applied['
     labels: metadata.labels ?? {},
     // A container with no image gets one from another writer, such as an OpenShift trigger.
     containers: [...containers, ...(initContainers ?? [])].flatMap(({ name, image }) =>
-      image ? [{ name, image }] : [],
+      image ? [{ name, image: safeImage(image) }] : [],
     ),
   };
 }

@@ -1,5 +1,6 @@
 // The difference between two pod templates, which may hold secrets: fields are named, and few values are kept.
 import { clip } from '../text/printable.js';
+import { safeImage } from '../text/secrets.js';
 import type { Change, Comparison } from '../model/template.js';
 import { readsOf } from '../kube/decode/reads.js';
 
@@ -82,7 +83,7 @@ function compareFields(
 
 function changeOf(field: string, before: unknown, after: unknown): Change {
   const shown = (value: unknown): string | null =>
-    HARMLESS.test(field) && isScalar(value) ? String(value) : null;
+    HARMLESS.test(field) && isScalar(value) ? safeImage(String(value)) : null;
   const kind = isAbsent(before) ? 'added' : isAbsent(after) ? 'removed' : 'changed';
   return { field: clip(field, 400), kind, from: shown(before), to: shown(after) };
 }

@@ -126,14 +126,3 @@ export function isUnannouncedRollback(facts: Facts): boolean {
   const short = shortSince(facts) ?? newSet?.statusWrittenAt ?? null;
   return typeof drainedAt === 'number' && short !== null && !isAfter(short, drainedAt);
 }
-
-/** The time of a dump is not known, but it was taken no earlier than this. */
-export function newestTimeIn(families: readonly Family[]): number | null {
-  let newest = 0;
-  for (const { deployment, sets } of families) {
-    for (const { createdAt, specWrittenAt, statusWrittenAt } of [deployment, ...sets])
-      newest = Math.max(newest, createdAt ?? 0, specWrittenAt ?? 0, statusWrittenAt ?? 0);
-    for (const { updatedAt } of deployment.conditions) newest = Math.max(newest, updatedAt ?? 0);
-  }
-  return newest || null;
-}

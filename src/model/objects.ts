@@ -167,6 +167,8 @@ export interface Listing {
   malformed: Malformed[];
   /** The API server's `Date` header less `steadyNow()`. Null for a file, or if it sent none. */
   clockOffset: number | null;
+  /** For a dump: the newest time in all of it, or null if it has none. */
+  dumpedAt?: number | null;
   /** Why it cannot pass for the whole, although what it holds is worth showing. */
   doubt?: Failure;
 }

@@ -9,7 +9,6 @@ import type { Row } from '../track/row.js';
 import { isAtRest, step, type DeploymentRecord } from '../track/step.js';
 import { narrow, type Narrowing } from '../model/narrow.js';
 import { describeScope } from '../model/scope.js';
-import { newestTimeIn } from '../history/times.js';
 import { lookAtPods, lookAtTemplates, tryPods, type Look } from './closer-look.js';
 import { settleOffset } from '../kube/server-clock.js';
 import { assemble, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
@@ -112,7 +111,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
       up: !failure,
       lastSuccess: list.wall,
       firstSuccess: scope.status.firstSuccess ?? list.wall,
-      readAt: source.live ? clusterTime(list, list.to) : newestTimeIn(families),
+      readAt: source.live ? clusterTime(list, list.to) : (listing.dumpedAt ?? null),
       hasData: true,
       failure,
       malformed,

@@ -1,5 +1,3 @@
-import { isNativeError } from 'node:util/types';
-
 /** A mistake of the user's. Its message names the cause and the remedy, and is shown without a stack trace. */
 export class InputError extends Error {}
 
@@ -7,7 +5,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Node's code for a system, TLS or zlib error, such as `ENOENT`. One from `node:vm` is no `instanceof Error`. */
+/** Node's code for a system, TLS or zlib error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
-  return isNativeError(error) && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }

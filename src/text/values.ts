@@ -2,7 +2,8 @@
 import { InputError } from './input-error.js';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
+// Sticky, or a long run of digits would be tried again from each of them.
+const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/gy;
 // Node's timers overflow at 2^31 ms.
 const LONGEST_DAYS = 24;
 

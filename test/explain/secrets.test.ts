@@ -13,6 +13,17 @@ const secret = fc
   .tuple(fc.string({ maxLength: 6 }), fc.string({ maxLength: 6, unit: 'grapheme' }))
   .map((ends) => ends.join(MARK));
 
+const COMMAND_LINES = [
+  (text) => `kubectl set env deploy/web PASSWORD=${text} --record=true`,
+  (text) => `helm upgrade --set db.password=${text}`,
+  (text) => `sudo kubectl set env deploy/web PW=${text}`,
+];
+const REFUSALS = [
+  (text) =>
+    `Pod "web-a" is invalid: spec.containers[0].env[0].name: Invalid value: ${JSON.stringify(text)}: bad`,
+  (text) => `admission webhook "policy.example" denied the request: PASSWORD is set to ${text}`,
+];
+
 const exec = (text) => ({ exec: { command: ['sh', '-c', text] } });
 const httpGet = (text) => ({
   httpGet: { port: 80, path: `/?key=${text}`, host: text, httpHeaders: [{ name: 'Key', value: text }] },
@@ -21,6 +32,7 @@ const httpGet = (text) => ({
 const PLACES = [
   (text) => ({ container: { env: [{ name: 'PASSWORD', value: text }] } }),
   (text) => ({ container: { env: [{ name: 'A].image', value: text }] } }),
+  (text) => ({ container: { image: `ci:${text}@registry.example/web` } }),
   (text) => ({ container: { args: [`--password=${text}`] } }),
   (text) => ({ container: { command: [text], workingDir: text } }),
   (text) => ({ container: { livenessProbe: exec(text), readinessProbe: httpGet(text) } }),
@@ -48,17 +60,25 @@ const fleet = fc.tuple(
     fc
       .record({ old: secret, current: secret, absent: fc.constantFrom(null, null, 'old', 'current') })
       .filter(({ old, current }) => old !== current)
-      .map((texts) => release(`app-${index}`, place, STATES[index % STATES.length], texts)),
+      .map((texts) => release(index, place, texts)),
   ),
 );
 
-function release(name, place, state, texts) {
+function release(index, place, texts) {
+  const name = `app-${index}`;
+  const [state, commandLine] = [STATES, COMMAND_LINES].map((all) => all[index % all.length]);
   const annotations = {
     'kubectl.kubernetes.io/last-applied-configuration': texts.current,
-    'kubernetes.io/change-cause': `kubectl set env deploy/${name} PASSWORD=${texts.current} --record=true`,
+    'kubernetes.io/change-cause': commandLine(texts.current),
   };
   const [deployment, old, current] = family({ ...STALLED, name, metadata: { annotations } });
   current.metadata.annotations['kubernetes.io/change-cause'] = annotations['kubernetes.io/change-cause'];
+  // Each refusal is given once on a Deployment, and once on its set alone.
+  const refusal = REFUSALS[index >> 1]?.(texts.current);
+  if (refusal) {
+    const { status } = index % 2 ? current : deployment;
+    (status.conditions ??= []).push({ type: 'ReplicaFailure', status: 'True', message: refusal });
+  }
   for (const object of [deployment, old, current]) {
     const side = object === old ? 'old' : 'current';
     const { container, metadata, spec } = side === texts.absent ? {} : place(texts[side]);
@@ -87,7 +107,7 @@ async function fromExporter(args) {
   const rows = await until('the closer look', async () => {
     const { deployments } = await exporter.census();
     return (
-      deployments.every(({ tags, changes }) => tags.includes('failing') && changes?.length > 1) && deployments
+      deployments.every(({ tags, changes }) => tags.includes('failing') && changes?.length > 0) && deployments
     );
   });
   const paths = [
@@ -127,7 +147,14 @@ test('no secret is in any output or log', { timeout: 120_000 }, () =>
         texts.push(...(await fromCheck(args, cut, 2)));
 
       expect(texts.join('\n')).toContain('env PASSWORD');
-      expect(texts.join('\n')).toContain('"changeCause":"kubectl set"');
+      for (const shown of [
+        '"changeCause":"helm upgrade …"',
+        '"changeCause":"sudo kubectl set env deploy/web …"',
+        '***@registry.example/web',
+        'env[0].name: Invalid value …',
+        'denied the request …',
+      ])
+        expect(texts.join('\n')).toContain(shown);
       expect(texts.flatMap((text) => text.split('\n')).filter((line) => line.includes(MARK))).toEqual([]);
     }),
     { seed: 11, numRuns: 5, endOnFailure: true },

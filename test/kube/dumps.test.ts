@@ -2,9 +2,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fileSource } from '../../src/kube/file/file-source.ts';
-import { family, FIXTURES, listOf, quietFleet } from '../support/objects.ts';
+import { at, family, FIXTURES, listOf, quietFleet } from '../support/objects.ts';
 import { check, scratch } from '../support/program.ts';
-import { until } from '../support/until.ts';
 
 const casePath = (name) => join(FIXTURES, 'cases', `${name}.json`);
 const from = (...paths) => paths.flatMap((path) => ['--from-file', path]);
@@ -57,30 +56,27 @@ test('ReplicaSets alone are shown, but are exit 2', async () => {
 });
 
 describe('of two copies, the newer wins wherever it stands', () => {
-  const copy = (available, resourceVersion, state) => {
-    const items = family({ version: 'v1', sets: { v1: [available, 4] }, ...state });
+  const copy = (available, resourceVersion) => {
+    const items = family({ version: 'v1', sets: { v1: [available, 4] } });
     for (const { metadata } of items) metadata.resourceVersion = resourceVersion;
     return items;
   };
-  const writtenAt = (time) => ({ metadata: { managedFields: [{ subresource: 'status', time }] } });
-  const saying = (second) => ({ says: ['NewReplicaSetAvailable', 'v1', second] });
 
-  test.each([
-    ['resource version, as a number', copy(4, '999'), copy(0, '1000')],
-    ['generation', copy(4), copy(0, undefined, { generation: 2 })],
-    ['observed generation', copy(4, '', { generation: 2, observed: 1 }), copy(0, '', { generation: 2 })],
-    ['time of a condition', copy(4, '', saying(0)), copy(0, '', saying(5))],
-    [
-      'time of a write',
-      copy(4, '', writtenAt('2030-01-01T00:00:00Z')),
-      copy(0, '', writtenAt('2030-01-01T00:00:05Z')),
-    ],
-  ])('by %s', async (_, older, newer) => {
+  test('by resource version, as a number', async () => {
+    const [older, newer] = [copy(4, '999'), copy(0, '1000')];
     for (const lists of [[older, newer], [newer, older], [[...newer, ...older]], [[...older, ...newer]]])
       expect(await censusOf(from(...saved(...lists)))).toMatchObject({
         code: 1,
         deployments: [{ available: 0 }],
       });
+  });
+
+  test('with no resource version, they are refused unless they are the same', async () => {
+    expect(await check(from(...saved(copy(0), copy(4))))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('holds Deployment shop/web twice'),
+    });
+    expect((await check(from(...saved(copy(0), copy(0))))).code).toBe(1);
   });
 
   test('a ReplicaSet too', async () => {
@@ -163,10 +159,31 @@ test('a dump is parsed once for all scopes, and again when it changes', async ()
 
   const [all, one] = await Promise.all(['*', 'team-1'].map(familiesOf));
   expect(one[0]).toBe(all[1]);
-  await until(
-    'the file to settle',
-    async () => (await familiesOf('*'))[1] === (await familiesOf('team-1'))[0],
-  );
+  folder.write('dump.json', listOf(quietFleet(2, { namespaces: 2 })));
+  expect((await familiesOf('team-1'))[0]).toBe(all[1]);
   folder.write('dump.json', listOf(quietFleet(4, { namespaces: 2 })));
   expect(await familiesOf('team-1')).toHaveLength(2);
+});
+
+describe('a dump is dated by the newest time in all of it', () => {
+  const dumpedAt = async (items, withPods = false) =>
+    (await fileSource(saved(items), expect.unreachable, expect.unreachable, withPods).read('other')).dumpedAt;
+  const web = (created, said) =>
+    family({
+      version: 'v1',
+      sets: { v1: [4, 4, 4, { created }] },
+      says: ['NewReplicaSetAvailable', 'v1', said],
+    });
+  const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web-a', creationTimestamp: at(30) } };
+
+  test.each([
+    ['a condition', web(10, 20), false, 20],
+    ['a ReplicaSet', web(20, 10), false, 20],
+    ['a Pod', [...web(10, 20), pod], true, 30],
+    ['no Pod that was not asked for', [...web(10, 20), pod], false, 20],
+  ])('%s', async (_, items, withPods, second) => {
+    expect(await dumpedAt(items, withPods)).toBe(Date.parse(at(second)));
+  });
+
+  test('or by none', async () => expect(await dumpedAt(family({ version: 'v1', sets: {} }))).toBeNull());
 });

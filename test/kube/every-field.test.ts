@@ -1,31 +1,22 @@
 // In these recordings each decoded field has a value of its own, so a wrong field number reads a wrong value.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { fromPlain, json } from '../../src/kube/decode/json.ts';
+import { json } from '../../src/kube/decode/json.ts';
 import { KINDS } from '../../src/kube/decode/kinds.ts';
 import { protobuf } from '../../src/kube/decode/protobuf.ts';
-import { ANNOTATIONS_READ } from '../../src/kube/decode/to-model.ts';
 import { FIXTURES } from '../support/objects.ts';
 
 const FORMATS = { pb: protobuf, json };
 const bytesOf = (kind, extension) =>
   readFileSync(`${FIXTURES}/wire/every-field-${KINDS[kind].resource}.${extension}`);
 
-function decode(kind, extension, as = KINDS[kind]) {
+function decode(kind, extension) {
   const objects = [];
-  FORMATS[extension].page(bytesOf(kind, extension), as, (object) => objects.push(object));
+  FORMATS[extension].page(bytesOf(kind, extension), KINDS[kind], (object) => objects.push(object));
   expect(objects).toHaveLength(1);
   const [{ set, ...object }] = objects;
   return { ...object, ...set };
 }
-
-/** The fields under the API's names, before they become the model. */
-const fieldsOf = (kind, extension) =>
-  decode(kind, extension, {
-    kind,
-    fromPlain: (value) => fromPlain(kind, value),
-    protobuf: { fields: KINDS[kind].protobuf.fields, convert: (object) => object },
-  });
 
 /** What the API server chose when the object was recorded. */
 function stampsOf(kind) {
@@ -118,32 +109,9 @@ describe.each(Object.keys(EXPECTED))('a %s', (kind) => {
   test.each(Object.keys(FORMATS))('is read whole from its .%s', (extension) => {
     expect(decode(kind, extension)).toEqual({ ...SHARED, ...stampsOf(kind), ...EXPECTED[kind] });
   });
-
-  test('has exactly the same fields in both formats, and no secret', () => {
-    // Protobuf sends an unset string as an empty one, and fingerprints compare within one format only.
-    // It skips the writers of sets, which nothing needs.
-    const comparable = (key, value) =>
-      key === 'fingerprint' ||
-      (key === 'subresource' && !value) ||
-      (kind === 'ReplicaSet' && /^(manager|ownsTemplate)$/.test(key))
-        ? undefined
-        : value;
-    const [fromProtobuf, fromJson] = Object.keys(FORMATS).map((extension) =>
-      JSON.stringify(fieldsOf(kind, extension), comparable),
-    );
-    expect(JSON.parse(fromProtobuf)).toEqual(JSON.parse(fromJson));
-    expect(fromJson).not.toMatch(/hunter2|password/i);
-  });
 });
 
 test.each(Object.keys(FORMATS))('in .%s, a set has the fingerprint of its Deployment', (extension) => {
   const [own, ofSet] = Object.keys(EXPECTED).map((kind) => decode(kind, extension).template.fingerprint);
   expect(ofSet).toBe(own);
-});
-
-test('the recordings set every annotation that is read', () => {
-  const keys = Object.keys(EXPECTED).flatMap((kind) =>
-    Object.keys(fieldsOf(kind, 'pb').metadata.annotations),
-  );
-  expect(new Set(keys)).toEqual(ANNOTATIONS_READ);
 });

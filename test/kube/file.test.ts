@@ -1,8 +1,7 @@
 import { readFileSync, truncateSync } from 'node:fs';
 import yaml from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { parseDump } from '../../src/kube/file/documents.ts';
-import { itemsOf, listOf, recording, THREE_ROWS } from '../support/objects.ts';
+import { family, itemsOf, listingOf, listOf, recording, THREE_ROWS } from '../support/objects.ts';
 import { check, scratch } from '../support/program.ts';
 
 const items = itemsOf(THREE_ROWS);
@@ -98,6 +97,11 @@ describe('exit 2, with the command to use', () => {
       'unknown kind "deployment"',
     ],
     [
+      'a Deployment of the extensions group, beside healthy ones',
+      listOf([...recording('healthy-quiet'), { ...items[0], apiVersion: 'extensions/v1beta1' }]),
+      'in the API group extensions',
+    ],
+    [
       'one page of a list',
       '{"kind":"DeploymentList","metadata":{"continue":"x"},"items":[]}',
       'only one page',
@@ -150,6 +154,23 @@ describe('exit 2, with the command to use', () => {
   });
 });
 
+test('a manifest of the extensions group is refused', async () => {
+  const stdin = listOf([{ ...items[0], apiVersion: 'extensions/v1beta1' }]);
+  expect(await check(['--from-file', THREE_ROWS, '--wait', '-f', '-'], { stdin })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('in the API group extensions'),
+  });
+});
+
+test.each([
+  ['extensions/v1beta1', 1],
+  ['example.com/v1', 0],
+])('an owner reference to a Deployment in %s gives it %i sets', (apiVersion, length) => {
+  const [deployment, set] = family({ version: 'v1', sets: { v1: [4] } });
+  set.metadata.ownerReferences[0].apiVersion = apiVersion;
+  expect(listingOf([deployment, set]).families[0].sets).toHaveLength(length);
+});
+
 test('a dump with no ReplicaSets warns', async () => {
   expect(await read(listOf(recording('healthy-quiet').slice(0, 1)))).toMatchObject({
     code: 0,
@@ -174,7 +195,7 @@ test('nothing of a pod template is kept but its images', async () => {
     spec.template.spec.containers[0].env = [{ name: 'PASSWORD', value: 'hunter2' }];
     metadata.annotations['kubectl.kubernetes.io/last-applied-configuration'] = 'hunter2';
   }
-  const kept = JSON.stringify(parseDump(listOf(secretive)));
+  const kept = JSON.stringify(listingOf(secretive));
   expect(kept).toContain('storefront:1.4.3');
   expect(kept).not.toContain('hunter2');
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { generatedReaders } from '../../scripts/generate-protobuf.ts';
 import { readScope } from '../../src/kube/cluster/scope-reader.ts';
 import { json } from '../../src/kube/decode/json.ts';
 import { KINDS } from '../../src/kube/decode/kinds.ts';
@@ -21,6 +22,29 @@ function decode(format, bytes, kind) {
   const { continueToken } = format.page(Buffer.from(bytes), KINDS[kind], (item) => objects.push(item));
   return { objects, continueToken };
 }
+
+test('the generated readers are what `npm run generate:protobuf` writes', () => {
+  for (const [path, text] of generatedReaders()) expect(readFileSync(path, 'utf8')).toBe(text);
+});
+
+test('an unchanged object is not decoded again, and a changed one is', () => {
+  const of = { ...KINDS.Deployment, decoded: new Map() };
+  const read = (bytes) => {
+    const objects = [];
+    protobuf.page(bytes, of, (item) => objects.push(item));
+    return objects;
+  };
+  const before = read(wire('deployments.pb'));
+  const changed = wire('deployments.pb');
+  changed.write('0', changed.indexOf(`${before[0].uid}2`) + before[0].uid.length + 2);
+  expect(read(changed).map((object, at) => object === before[at])).toEqual([false, true, true]);
+});
+
+test('a login in an image is hidden in protobuf too', () => {
+  const bytes = wire('every-field-deployments.pb').toString('latin1').replaceAll('migrate:3', 'c:pw@h/mi');
+  const [{ template }] = decode(protobuf, Buffer.from(bytes, 'latin1'), 'Deployment').objects;
+  expect(template.initContainers[0].image).toBe('***@h/mi');
+});
 
 test('protobuf and JSON give the same census', () => {
   const censusIn = (format, extension) => {

@@ -1,14 +1,13 @@
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { createMonitor, refreshAll } from '../../src/refresh/monitor.ts';
-import { parseDump } from '../../src/kube/file/documents.ts';
 import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
-import { family, listOf, quietFleet } from '../support/objects.ts';
+import { family, listingOf, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
 import { until } from '../support/until.ts';
 
 test("the last good data outlives failures until --max-age, and the clock's memory beyond it", async () => {
-  const listing = parseDump(listOf(family({ version: 'b', sets: { a: [4], b: [0, 1] } })));
+  const listing = listingOf(family({ version: 'b', sets: { a: [4], b: [0, 1] } }));
   let [now, up] = [0, true];
   const source = { live: true, read: async () => (up ? listing : Promise.reject(new Error('down'))) };
   const monitor = createMonitor({

@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { orphanOf } from '../../src/refresh/snapshot.ts';
-import { parseDump } from '../../src/kube/file/documents.ts';
+import { dumpOf } from '../../src/kube/file/documents.ts';
+import { objectsOf } from '../../src/kube/file/objects.ts';
 import { follower } from './follow.ts';
 
 export const FIXTURES = join(import.meta.dirname, '../fixtures');
@@ -12,7 +13,7 @@ export const recordingPath = (name) => join(FIXTURES, 'recordings', `${name}.jso
 export const itemsOf = (path) => JSON.parse(readFileSync(path, 'utf8')).items;
 export const recording = (name) => itemsOf(recordingPath(name));
 export const listOf = (items) => JSON.stringify({ apiVersion: 'v1', items, kind: 'List' });
-export const listingOf = (items) => parseDump(listOf(items));
+export const listingOf = (items) => dumpOf(objectsOf(listOf(items)), false).listing;
 /** Of a dump, or with `readAt` of a live cluster at first sight. */
 export function censusOf(items, readAt = null) {
   const listing = listingOf(items);

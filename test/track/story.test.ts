@@ -1,6 +1,5 @@
 // What each revision was, and how it went. test/e2e/history.test.ts has a night on the real controller.
 import { expect, test } from 'vitest';
-import { changeCauseOf } from '../../src/kube/decode/change-cause.ts';
 import { follower } from '../support/follow.ts';
 import { at, EPOCH, listingOf } from '../support/objects.ts';
 import { objectsWith, V1 } from '../support/past.ts';
@@ -112,14 +111,3 @@ test.each([
 ])('the writers %j', (writers, named) => {
   expect(revisionsWith([], writers).map(({ writtenBy }) => writtenBy)).toEqual(named);
 });
-
-test.each([
-  ['kubectl set env deploy/web KEY=hunter2 --record=true', 'kubectl set'],
-  ['kubectl.exe apply --filename=a.yaml --token=hunter2', 'kubectl apply'],
-  ['k patch deploy web --patch={"a":"hunter2"} --record', 'kubectl patch'],
-  ['oc --token hunter2 edit deploy/web', 'kubectl'],
-  ['oc-4.16 set env deploy/web KEY=hunter2', 'kubectl set'],
-  ['oc-4.16 --token hunter2 edit deploy/web', 'kubectl'],
-  ['oc-proxy gets a new port', 'oc-proxy gets a new port'],
-  ['Upgrade kubectl in the doc image', 'Upgrade kubectl in the doc image'],
-])('of the change cause "%s" it keeps "%s"', (whole, text) => expect(changeCauseOf(whole).text).toBe(text));

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { fromPlain } from '../../src/kube/decode/json.ts';
-import { toModel } from '../../src/kube/decode/to-model.ts';
+import { KINDS } from '../../src/kube/decode/kinds.ts';
 import { factsOf } from '../../src/status/status.ts';
 import { floorOf } from '../../src/status/floor.ts';
 import { OwnerJoin } from '../../src/kube/join.ts';
@@ -91,7 +90,7 @@ test('the order in which sets arrive never changes a row', () => {
       (sets, version, observed, updatedReplicas) => {
         const status = { updatedReplicas, replicas: 1, availableReplicas: 1 };
         const [deployment, ...all] = family({ version, sets, observed, status, replicas: 1 }).map((item) =>
-          toModel(item.kind, fromPlain(item.kind, JSON.parse(JSON.stringify(item)))),
+          KINDS[item.kind].fromPlain(JSON.parse(JSON.stringify(item))),
         );
         const [forwards, backwards] = [all, all.toReversed()].map((listed) => {
           const join = new OwnerJoin([deployment]);

@@ -1,7 +1,8 @@
 // When many namespaces have trouble at once, one list from the watch cache serves the closer look at them all.
 import { WHOLE_CLUSTER } from '../../model/scope.js';
 import { selectorText } from '../../model/selector.js';
-import { TEMPLATE_HASH_LABEL, type Listable } from '../decode/wire.js';
+import { TEMPLATE_HASH_LABEL } from '../decode/template.js';
+import type { Listable } from '../decode/wire.js';
 import { LONGEST_SELECTOR, PAGE_ITEMS } from '../limits.js';
 import { everything, listCached } from './list.js';
 import type { Session } from './session.js';

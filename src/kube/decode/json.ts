@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { allContainers, type Container, type Malformed, type Template } from '../../model/objects.js';
-import { ANNOTATIONS_READ } from './to-model.js';
-import { TEMPLATE_HASH_LABEL, type Kind, type WireFormat, type WireObject } from './wire.js';
+import { TEMPLATE_HASH_LABEL, templateOf } from './template.js';
+import { isMalformed, type Kind, type WireFormat, type WireObject } from './wire.js';
 
 const text = z.string().nullish();
 const count = z.int().nonnegative().nullish();
@@ -14,11 +14,6 @@ const labels = z
     z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? '')),
   )
   .nullish();
-const annotations = z.preprocess(
-  (all) =>
-    isMap(all) ? Object.fromEntries(Object.entries(all).filter(([key]) => ANNOTATIONS_READ.has(key))) : all,
-  labels,
-);
 const amount = z.union([z.number(), z.string()]).nullish();
 const containers = z.array(z.looseObject({ name: text, image: text })).nullish();
 
@@ -29,17 +24,8 @@ const template = z
   })
   .transform(({ metadata, spec }): Template => {
     const ownLabels = Object.entries(metadata?.labels ?? {}).filter(([key]) => key !== TEMPLATE_HASH_LABEL);
-    const slimmed = (list: z.infer<typeof containers>): Template['containers'] =>
-      (list ?? []).map(({ name, image }) => ({ name: name ?? '', image: image ?? '' }));
-    return {
-      fingerprint: hash(
-        'sha256',
-        canonical([{ ...metadata, labels: Object.fromEntries(ownLabels) }, spec]),
-        'base64',
-      ),
-      containers: slimmed(spec?.containers),
-      initContainers: slimmed(spec?.initContainers),
-    };
+    const whole = canonical([{ ...metadata, labels: Object.fromEntries(ownLabels) }, spec]);
+    return templateOf(hash('sha256', whole, 'base64'), spec);
   });
 
 const owner = z.object({
@@ -56,7 +42,7 @@ export const plainSelector = z
 const write = z
   .object({ time, subresource: text, manager: text, fieldsV1: z.unknown().optional() })
   .transform(({ fieldsV1, ...rest }) => ({
-    ownsTemplate: isMap(fieldsV1) && isMap(fieldsV1['f:spec']) && 'f:template' in fieldsV1['f:spec'],
+    ownsTemplate: 'f:template' in partOf(fieldsV1, 'f:spec'),
     ...rest,
   }));
 export const plainMetadata = z.object({
@@ -68,76 +54,66 @@ export const plainMetadata = z.object({
   creationTimestamp: time,
   deletionTimestamp: time,
   labels,
-  annotations,
+  annotations: labels,
   ownerReferences: z.array(owner).nullish(),
   managedFields: z.array(write).nullish(),
 });
-const condition = z.object({ type: text, status: text, reason: text, message: text });
-const commonStatus = z.object({
-  observedGeneration: count,
-  replicas: count,
-  readyReplicas: count,
-  availableReplicas: count,
+const condition = z.object({
+  type: text,
+  status: text,
+  reason: text,
+  message: text,
+  lastUpdateTime: time,
+  lastTransitionTime: time,
+});
+const rollingUpdate = z.object({ maxSurge: amount, maxUnavailable: amount }).nullish();
+
+/** A Deployment or a ReplicaSet, with the same fields as in objects.proto. */
+const object = z.object({
+  metadata: plainMetadata,
+  spec: z.object({
+    replicas: count,
+    selector: plainSelector,
+    template,
+    strategy: z.object({ type: text, rollingUpdate }).nullish(),
+    minReadySeconds: count,
+    revisionHistoryLimit: count,
+    paused: z.boolean().nullish(),
+    progressDeadlineSeconds: count,
+  }),
+  status: z
+    .object({
+      observedGeneration: count,
+      replicas: count,
+      updatedReplicas: count,
+      readyReplicas: count,
+      availableReplicas: count,
+      unavailableReplicas: count,
+      terminatingReplicas: count,
+      conditions: z.array(condition).nullish(),
+    })
+    .nullish(),
 });
 
-/** The same fields as in protobuf-objects.ts. */
-const OBJECTS: Record<Kind, z.ZodType<WireObject>> = {
-  ReplicaSet: z.object({
-    metadata: plainMetadata,
-    spec: z.object({ replicas: count, template }),
-    status: commonStatus.extend({ conditions: z.array(condition).nullish() }).nullish(),
-  }),
-  Deployment: z.object({
-    metadata: plainMetadata,
-    spec: z.object({
-      replicas: count,
-      selector: plainSelector,
-      template,
-      strategy: z
-        .object({
-          type: text,
-          rollingUpdate: z.object({ maxSurge: amount, maxUnavailable: amount }).nullish(),
-        })
-        .nullish(),
-      minReadySeconds: count,
-      revisionHistoryLimit: count,
-      paused: z.boolean().nullish(),
-      progressDeadlineSeconds: count,
-    }),
-    status: commonStatus
-      .extend({
-        updatedReplicas: count,
-        unavailableReplicas: count,
-        terminatingReplicas: count,
-        conditions: z.array(condition.extend({ lastUpdateTime: time, lastTransitionTime: time })).nullish(),
-      })
-      .nullish(),
-  }),
-};
-
 const known = z.string().nullable().catch(null);
-const identity = z
-  .object({ metadata: z.object({ namespace: known, name: known, uid: known }) })
-  .catch({ metadata: { namespace: null, name: null, uid: null } });
+const identity = z.object({ namespace: known, name: known, uid: known });
 
 /** One object, parsed from JSON or YAML. */
-export function fromPlain(kind: Kind, value: unknown): WireObject | Malformed {
-  return decodePlain(kind, OBJECTS[kind], value);
+export function fromPlain<T>(kind: Kind, value: unknown, convert: (object: WireObject) => T): T | Malformed {
+  const parsed = decodePlain(kind, object, value);
+  return isMalformed(parsed) ? parsed : convert(parsed);
 }
 
 export function decodePlain<T>(kind: string, schema: z.ZodType<T>, value: unknown): T | Malformed {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const problems = result.error.issues.map(({ path, message }) => `${path.join('.')} (${message})`);
-  return { kind, ...identity.parse(value).metadata, problem: `bad ${problems.slice(0, 3).join(', ')}` };
+  return {
+    kind,
+    ...identity.parse(partOf(value, 'metadata')),
+    problem: `bad ${problems.slice(0, 3).join(', ')}`,
+  };
 }
-
-const whole = z
-  .object({
-    metadata: z.object({ uid: text, namespace: text, name: text }),
-    spec: z.object({ template: z.unknown() }),
-  })
-  .catch({ metadata: {}, spec: { template: null } });
 
 /** An object's template as it stands, secrets included. */
 export function plainTemplate(value: unknown): {
@@ -146,18 +122,27 @@ export function plainTemplate(value: unknown): {
   name: string;
   template: unknown;
 } {
-  const { metadata, spec } = whole.parse(value);
+  const { uid, namespace, name } = identity.parse(partOf(value, 'metadata'));
   return {
-    uid: metadata.uid ?? '',
-    namespace: metadata.namespace ?? '',
-    name: metadata.name ?? '',
-    template: spec.template,
+    uid: uid ?? '',
+    namespace: namespace ?? '',
+    name: name ?? '',
+    template: partOf(value, 'spec').template ?? null,
   };
 }
 
 export function containersOf(plain: unknown): Container[] {
   const { data } = template.safeParse(plain);
   return data ? allContainers(data) : [];
+}
+
+/** An object's resource version, or NaN if it has none. */
+export function versionOf(value: unknown): number {
+  return Number(partOf(value, 'metadata').resourceVersion) || NaN;
+}
+
+function partOf(value: unknown, key: string): Record<string, unknown> {
+  return isMap(value) && isMap(value[key]) ? value[key] : {};
 }
 
 function isMap(value: unknown): value is Record<string, unknown> {
@@ -199,8 +184,7 @@ export const json: WireFormat = {
     let newest = 0;
     for (const item of data.items ?? []) {
       onItem(fromPlain(item));
-      if (isMap(item) && isMap(item.metadata))
-        newest = Math.max(newest, Number(item.metadata.resourceVersion) || 0);
+      newest = Math.max(newest, versionOf(item) || 0);
     }
     return {
       count: data.items?.length ?? 0,

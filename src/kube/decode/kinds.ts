@@ -4,8 +4,8 @@ import type { Pod } from '../../model/pod.js';
 import type { Workload, WorkloadKind } from '../../model/workload.js';
 import { fromPlain } from './json.js';
 import { podFromPlain } from './pod.js';
-import { OBJECT_FIELDS } from './protobuf-objects.js';
-import { toModel } from './to-model.js';
+import { readDeployment, readReplicaSet } from './proto/objects.generated.js';
+import { toDeployment, toReplicaSet } from './to-model.js';
 import type { Listable } from './wire.js';
 import { workloadFromPlain } from './workload.js';
 
@@ -21,16 +21,16 @@ export const KINDS: Kinds = {
     group: 'apps',
     resource: 'deployments',
     most: 200_000,
-    fromPlain: (value) => toModel('Deployment', fromPlain('Deployment', value)),
-    protobuf: { fields: OBJECT_FIELDS.Deployment, convert: (object) => toModel('Deployment', object) },
+    fromPlain: (value) => fromPlain('Deployment', value, toDeployment),
+    protobuf: { read: readDeployment, convert: toDeployment },
   },
   ReplicaSet: {
     kind: 'ReplicaSet',
     group: 'apps',
     resource: 'replicasets',
     most: 1_000_000,
-    fromPlain: (value) => toModel('ReplicaSet', fromPlain('ReplicaSet', value)),
-    protobuf: { fields: OBJECT_FIELDS.ReplicaSet, convert: (object) => toModel('ReplicaSet', object) },
+    fromPlain: (value) => fromPlain('ReplicaSet', value, toReplicaSet),
+    protobuf: { read: readReplicaSet, convert: toReplicaSet },
   },
   Pod: { kind: 'Pod', group: '', resource: 'pods', most: 150_000, fromPlain: podFromPlain, protobuf: null },
 };

@@ -1,7 +1,9 @@
 import { MANAGED_BY_LABEL, type Manager } from '../../model/objects.js';
+import { clip } from '../../text/printable.js';
+import { LONGEST_TEXT } from '../../text/secrets.js';
 import type { WireMetadata } from './wire.js';
 
-export const MANAGER_ANNOTATIONS = [
+const MANAGER_ANNOTATIONS = [
   'argocd.argoproj.io/tracking-id',
   'meta.helm.sh/release-name',
   'meta.helm.sh/release-namespace',
@@ -16,7 +18,9 @@ export function managerOf({
   ownerReferences,
 }: WireMetadata): Manager | null {
   const owner = ownerReferences?.find((reference) => reference.controller);
-  const [argoId, helmRelease, helmNamespace] = MANAGER_ANNOTATIONS.map((key) => annotations?.[key]);
+  const [argoId, helmRelease, helmNamespace] = MANAGER_ANNOTATIONS.map(
+    (key) => annotations?.[key] && clip(annotations[key], LONGEST_TEXT),
+  );
   // The annotation is copied along with a manifest, and Argo CD heeds it only on the object that it names.
   const [application, , tracked] = argoId?.split(':') ?? [];
   const isTracked = tracked === `${namespace ?? ''}/${name ?? ''}`;

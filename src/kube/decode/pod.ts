@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Malformed } from '../../model/objects.js';
 import type { EndedRun, Pod, PodContainer } from '../../model/pod.js';
+import { safeImage } from '../../text/secrets.js';
 import { decodePlain } from './json.js';
 import { isMalformed } from './wire.js';
 
@@ -124,7 +125,7 @@ function containerOf(
   const amount = ownLimit ?? podSpec?.resources?.limits?.memory;
   return {
     name,
-    image: spec?.image ?? null,
+    image: spec?.image ? safeImage(spec.image) : null,
     runsOnce: isInit && spec?.restartPolicy !== 'Always',
     memoryLimit: amount ? { amount, ofPod: !ownLimit } : null,
     ready: ready ?? false,

@@ -1,127 +1,64 @@
 import { PbfReader } from 'pbf';
 
-const VARINT = 0;
-const BYTES = 2;
+const [VARINT, FIXED64, BYTES, FIXED32] = [0, 1, 2, 5];
+const WIRE_TYPES = [VARINT, BYTES, FIXED64, FIXED32];
 
-/** How to read each wanted field of a message, by field number. Other fields are skipped unread. */
-export type Fields<T> = Readonly<Record<number, (into: T, reader: Reader) => void>>;
-
-export class Damaged extends Error {
-  constructor() {
-    super('its protobuf is damaged');
-  }
+export function damaged(): never {
+  throw new Error('its protobuf is damaged');
 }
 
 /** pbf trusts lengths and wire types. This checks both, so that damaged bytes are an error and not less data. */
-export class Reader {
-  readonly #pbf: PbfReader;
+export class Reader extends PbfReader {
+  declare buf: Buffer;
+  /** Where the value of the last field starts. A value that nothing has read is skipped. */
+  private valueAt = -1;
 
-  constructor(readonly bytes: Buffer) {
-    this.#pbf = new PbfReader(bytes);
+  /** The number of the next field of a message that ends at `end`, or 0 after its last. */
+  override nextField(end: number): number {
+    if (this.pos === this.valueAt) this.skip(this.type);
+    if (this.pos > end || end > this.length) damaged();
+    if (this.pos === end) return 0;
+    const tag = this.varint(false);
+    this.type = tag & 7;
+    this.valueAt = this.pos;
+    return tag >>> 3 === 0 || !WIRE_TYPES.includes(this.type) ? damaged() : tag >>> 3;
   }
 
-  get position(): number {
-    return this.#pbf.pos;
+  /** The API's numbers are all signed, so an unsigned one is a length. */
+  override readVarint(isSigned = false): number {
+    return this.type === (isSigned ? VARINT : BYTES) ? this.varint(isSigned) : damaged();
   }
 
-  /** Reads all the bytes as one message. `other` sees the number of each field that is skipped. */
-  whole<T>(fields: Fields<T>, into: NoInfer<T>, other?: (field: number) => void): T {
+  override readBoolean(): boolean {
+    return this.readVarint(true) !== 0;
+  }
+
+  /** pbf's own joins a short string from its characters, which takes more time and memory. */
+  override readString(): string {
+    const end = this.readEnd();
+    return this.buf.toString('utf8', this.pos, (this.pos = end));
+  }
+
+  /** Moves to the content of a length-delimited field, and returns where it ends. */
+  readEnd(): number {
+    return this.readVarint() + this.pos;
+  }
+
+  /** Checks the numbers of a message's fields, written as `1,2,2,`, without moving on. */
+  expectFields(end: number, pattern: RegExp): void {
+    const start = this.pos;
+    let numbers = '';
+    for (let field; (field = this.nextField(end));) numbers += `${field},`;
+    if (!pattern.test(numbers)) damaged();
+    this.pos = start;
+  }
+
+  private varint(isSigned: boolean): number {
     try {
-      return this.#fields(fields, into, this.bytes.length, other);
+      return super.readVarint(isSigned);
     } catch {
-      // pbf has errors of its own for a bad wire type or an endless varint.
-      throw new Damaged();
+      // It has no end.
+      return damaged();
     }
-  }
-
-  #fields<T>(fields: Fields<T>, into: T, end: number, other?: (field: number) => void): T {
-    const pbf = this.#pbf;
-    while (pbf.pos < end) {
-      const tag = pbf.readVarint();
-      const field = tag >>> 3;
-      if (field === 0) throw new Damaged();
-      pbf.type = tag & 7;
-      const read = fields[field];
-      if (read) read(into, this);
-      else {
-        other?.(field);
-        pbf.skip(tag);
-      }
-    }
-    if (pbf.pos !== end) throw new Damaged();
-    return into;
-  }
-
-  message<T>(fields: Fields<T>, into: T, other?: (field: number) => void): T {
-    return this.#fields(fields, into, this.#end(), other);
-  }
-
-  /** A view of a length-delimited field, not a copy. */
-  slice(): Buffer {
-    return this.bytes.subarray(this.skip(), this.position);
-  }
-
-  string(): string {
-    return this.bytes.toString('utf8', this.skip(), this.position);
-  }
-
-  /** Passes over a length-delimited field, and returns where its content starts. */
-  skip(): number {
-    const end = this.#end();
-    const start = this.#pbf.pos;
-    this.#pbf.pos = end;
-    return start;
-  }
-
-  /** Runs `read`, and goes back to where it began. */
-  peek<T>(read: () => T): T {
-    const { pos, type } = this.#pbf;
-    const result = read();
-    this.#pbf.pos = pos;
-    this.#pbf.type = type;
-    return result;
-  }
-
-  /** Moves to the content of a length-delimited field, and returns its size. */
-  enter(): number {
-    return this.#end() - this.position;
-  }
-
-  /** Passes over lower-numbered fields. False if the next is then another than this. */
-  seek(field: number): boolean {
-    const pbf = this.#pbf;
-    while (pbf.pos < this.bytes.length) {
-      const tag = pbf.readVarint();
-      pbf.type = tag & 7;
-      if (tag >>> 3 >= field) return tag >>> 3 === field;
-      pbf.skip(tag);
-    }
-    return false;
-  }
-
-  /** Where the content of the next length-delimited field starts, without moving on. */
-  contentStart(): number {
-    const from = this.#pbf.pos;
-    const start = this.skip();
-    this.#pbf.pos = from;
-    return start;
-  }
-
-  integer(): number {
-    if (this.#pbf.type !== VARINT) throw new Damaged();
-    return this.#pbf.readVarint(true);
-  }
-
-  count(): number {
-    const value = this.integer();
-    if (value < 0) throw new Damaged();
-    return value;
-  }
-
-  #end(): number {
-    if (this.#pbf.type !== BYTES) throw new Damaged();
-    const end = this.#pbf.readVarint() + this.#pbf.pos;
-    if (end > this.bytes.length) throw new Damaged();
-    return end;
   }
 }

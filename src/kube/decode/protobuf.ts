@@ -1,113 +1,80 @@
 // The API's protobuf encoding: four magic bytes, then an envelope that names the kind and holds the object.
+// A damaged length or tag can leave valid protobuf that lacks an item or the continue token. So in the messages
+// that frame those, the fields must be the ones that the API server writes, once each and in order.
 import type { Malformed } from '../../model/objects.js';
-import { stampOf } from './protobuf-objects.js';
-import { Damaged, Reader, type Fields } from './protobuf-reader.js';
-import {
-  isMalformed,
-  type Listable,
-  type OnItem,
-  type Page,
-  type WireFormat,
-  type WireObject,
-} from './wire.js';
+import { readEnvelope, readListMeta, readStatus } from './proto/objects.generated.js';
+import { damaged, Reader } from './protobuf-reader.js';
+import { isMalformed, type Listable, type OnItem, type Page, type WireFormat } from './wire.js';
 
 const MAGIC = Buffer.from('k8s\0');
+const ENVELOPE_FIELDS = /^1,2,(3,)?(4,)?$/;
+const LIST_META_FIELDS = /^(1,)?(2,)?(3,(4,)?([5-9],)*)?$/;
+const ITEM_FIELDS = /^(1,)?(2,)?(3,)?$/;
+const [METADATA, ITEM, UID, RESOURCE_VERSION] = [1, 2, 5, 6];
 
-interface Envelope {
-  kind?: string;
-  raw?: Buffer;
-}
-const typeMeta: Fields<Envelope> = { 2: (into, reader) => (into.kind = reader.string()) };
-const envelope: Fields<Envelope> = {
-  1: (into, reader) => reader.message(typeMeta, into),
-  2: (into, reader) => {
-    if (into.raw) throw new Damaged();
-    into.raw = reader.slice();
-  },
-};
-
-function open(body: Buffer, expected: string): Reader {
-  if (!body.subarray(0, MAGIC.length).equals(MAGIC)) throw new Damaged();
-  // Fields 3 and 4 name an encoding and a content type. Any other is list items that a bad length cut off.
-  const { kind, raw } = new Reader(body.subarray(MAGIC.length)).whole(
-    envelope,
-    {},
-    (field) => field > 4 && refuse(),
-  );
-  if (kind !== expected) throw new Error('it is protobuf of another kind');
-  return new Reader(raw ?? refuse());
+function open(body: Buffer, kind: string): Reader {
+  if (!body.subarray(0, MAGIC.length).equals(MAGIC)) damaged();
+  const reader = new Reader(body.subarray(MAGIC.length));
+  reader.expectFields(reader.length, ENVELOPE_FIELDS);
+  const { typeMeta, raw } = readEnvelope(reader, reader.length);
+  if (typeMeta?.kind !== kind) throw new Error('it is protobuf of another kind');
+  return new Reader(raw ?? damaged());
 }
 
-function refuse(): never {
-  throw new Damaged();
+function readPage<T>(body: Buffer, { kind, protobuf, decoded }: Listable<T>, onItem: OnItem<T>): Page {
+  const { read, convert } = protobuf ?? damaged();
+  const reader = open(body, `${kind}List`);
+  const page = startPage(reader);
+  for (let field; (field = reader.nextField(reader.length)); page.count++) {
+    const end = field === ITEM ? reader.readEnd() : damaged();
+    const stamp = decoded ? stampOf(reader, end) : '';
+    let item: T | Malformed | undefined = decoded?.get(stamp);
+    if (!item) {
+      reader.expectFields(end, ITEM_FIELDS);
+      const object = read(reader, end);
+      page.newest = Math.max(page.newest, Number(object.metadata?.resourceVersion) || 0);
+      item = convert(object);
+      if (stamp && !isMalformed(item)) decoded?.set(stamp, item);
+    }
+    reader.pos = end;
+    onItem(item);
+  }
+  return page;
 }
 
-interface ListMeta {
-  /** Fields come once each, in order; anything else could be hiding the continue token. */
-  last: number;
-  continueToken: string | null;
-  remaining: number | null;
-}
-function inOrder(meta: ListMeta, field: number): void {
-  if (field <= meta.last || (field > 4 && meta.continueToken === null)) refuse();
-  meta.last = field;
-}
-/** A damaged length would take the continue token, whose tag is a control character, for more text. */
-function plainText(reader: Reader): string {
-  const text = reader.string();
-  return /\p{Cc}/u.test(text) ? refuse() : text;
-}
-const listMeta: Fields<ListMeta> = {
-  1: (into, reader) => {
-    inOrder(into, 1);
-    plainText(reader);
-  },
-  2: (into, reader) => {
-    inOrder(into, 2);
-    plainText(reader);
-  },
-  3: (into, reader) => {
-    inOrder(into, 3);
-    into.continueToken = reader.string();
-  },
-  4: (into, reader) => {
-    inOrder(into, 4);
-    into.remaining = reader.count();
-  },
-};
-
-function readListMeta(reader: Reader): ListMeta {
-  const meta: ListMeta = { last: 0, continueToken: null, remaining: null };
-  reader.message(listMeta, meta, (field) => inOrder(meta, field));
-  return meta.remaining && !meta.continueToken ? refuse() : meta;
+function startPage(reader: Reader): Page {
+  const end = reader.nextField(reader.length) === METADATA ? reader.readEnd() : damaged();
+  reader.expectFields(end, LIST_META_FIELDS);
+  const { selfLink, resourceVersion, continueToken, remainingItemCount } = readListMeta(reader, end);
+  // Text that has swallowed the continue token holds its tag, which is a control character.
+  if (/\p{Cc}/u.test(selfLink + resourceVersion) || (remainingItemCount && !continueToken)) damaged();
+  return { count: 0, continueToken, remaining: remainingItemCount || null, newest: 0 };
 }
 
-function readList<T>(list: Reader, { protobuf, decoded }: Listable<T>, onItem: OnItem<T>): Page {
-  const { fields: itemFields, convert } = protobuf ?? refuse();
-  const fields: Fields<{ meta?: ListMeta; count: number; newest: number }> = {
-    1: (into, reader) => (into.meta = into.meta ? refuse() : readListMeta(reader)),
-    2: (into, reader) => {
-      const stamp = decoded ? stampOf(reader) : '';
-      let item: T | Malformed | undefined = decoded?.get(stamp);
-      if (item) reader.skip();
-      else {
-        const object = reader.message<WireObject>(itemFields, {}, refuse);
-        into.newest = Math.max(into.newest, Number(object.metadata?.resourceVersion) || 0);
-        item = convert(object);
-        if (stamp && !isMalformed(item)) decoded?.set(stamp, item);
-      }
-      onItem(item);
-      into.count++;
-    },
-  };
-  const { meta = refuse(), count, newest } = list.whole(fields, { count: 0, newest: 0 }, refuse);
-  return { count, continueToken: meta.continueToken ?? '', remaining: meta.remaining, newest };
+/**
+ * Of an item, without moving on: its size, UID and resource version, or '' if it lacks those. The size
+ * changes alone when an upgraded API server fills in a new default, and so changes the template's fingerprint.
+ */
+function stampOf(reader: Reader, end: number): string {
+  const start = reader.pos;
+  let [uidAt, stamp] = [0, ''];
+  const metadataEnd = reader.nextField(end) === METADATA ? reader.readEnd() : damaged();
+  for (let field; !stamp && (field = reader.nextField(metadataEnd));) {
+    if (field === UID) uidAt = reader.pos;
+    if (field !== RESOURCE_VERSION || !uidAt) continue;
+    const versionEnd = reader.readEnd();
+    if (versionEnd > reader.pos)
+      stamp = [end - start, reader.buf.toString('latin1', uidAt, versionEnd)].join();
+  }
+  reader.pos = start;
+  return stamp;
 }
-
-const status: Fields<{ message: string }> = { 3: (into, reader) => (into.message = reader.string()) };
 
 export const protobuf: WireFormat = {
   mediaType: 'application/vnd.kubernetes.protobuf',
-  page: (body, of, onItem) => readList(open(body, `${of.kind}List`), of, onItem),
-  statusMessage: (body) => open(body, 'Status').whole(status, { message: '' }).message,
+  page: readPage,
+  statusMessage(body) {
+    const reader = open(body, 'Status');
+    return readStatus(reader, reader.length).message;
+  },
 };

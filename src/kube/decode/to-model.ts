@@ -1,4 +1,5 @@
 // From the API's shape to the model, with the defaults that the API server would apply to a plain manifest.
+import { hash } from 'node:crypto';
 import type {
   Deployment,
   ListedSet,
@@ -6,70 +7,31 @@ import type {
   ReplicaSet,
   Selector,
   Strategy,
-  Template,
 } from '../../model/objects.js';
 import { MUTE_ANNOTATION, parseMute } from '../../model/mute.js';
 import { isOperator } from '../../model/selector.js';
-import { CHANGE_CAUSE, changeCauseOf } from './change-cause.js';
-import { MANAGER_ANNOTATIONS, managerOf } from './manager.js';
-import {
-  isMalformed,
-  isOfGroup,
-  TEMPLATE_HASH_LABEL,
-  type Kind,
-  type WireMetadata,
-  type WireObject,
-  type WireSelector,
-  type WireStrategy,
-} from './wire.js';
+import { clip } from '../../text/printable.js';
+import { LONGEST_TEXT, safeChangeCause, safeMessage } from '../../text/secrets.js';
+import { managerOf } from './manager.js';
+import { TEMPLATE_HASH_LABEL } from './template.js';
+import type { Kind, WireMetadata, WireObject, WireSelector, WireStrategy } from './wire.js';
 
 const REVISION = 'deployment.kubernetes.io/revision';
 const REVISION_HISTORY = 'deployment.kubernetes.io/revision-history';
 const SIZED_FOR = 'deployment.kubernetes.io/desired-replicas';
-export const ANNOTATIONS_READ: ReadonlySet<string> = new Set([
-  REVISION,
-  REVISION_HISTORY,
-  SIZED_FOR,
-  CHANGE_CAUSE,
-  MUTE_ANNOTATION,
-  ...MANAGER_ANNOTATIONS,
-]);
+const CHANGE_CAUSE = 'kubernetes.io/change-cause';
 
 const NONE: readonly never[] = [];
 const DEADLINE_DISABLED = 2_147_483_647;
+const INCOMPLETE = 'metadata.name or spec.template is missing';
 
-export interface Models {
-  Deployment: Deployment;
-  ReplicaSet: ListedSet;
-}
-
-class Problem extends Error {}
-
-export function toModel<K extends Kind>(kind: K, item: WireObject | Malformed): Models[K] | Malformed {
-  if (isMalformed(item)) return item;
-  try {
-    return CONVERTERS[kind](item);
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    const { namespace, name, uid } = item.metadata ?? {};
-    return {
-      kind,
-      namespace: namespace ?? null,
-      name: name ?? null,
-      uid: uid ?? null,
-      problem: error.message,
-    };
-  }
-}
-
-const CONVERTERS: { [K in Kind]: (object: WireObject) => Models[K] } = {
-  Deployment: toDeployment,
-  ReplicaSet: toReplicaSet,
-};
-
-function toDeployment(object: WireObject): Deployment {
-  const { metadata, uid, namespace, name, template } = essentials(object);
-  const { spec, status } = object;
+export function toDeployment({ metadata, spec, status }: WireObject): Deployment | Malformed {
+  if (!metadata?.name || !spec?.template) return malformed('Deployment', metadata, INCOMPLETE);
+  const { uid, namespace, name } = identityOf(metadata);
+  const strategy = strategyOf(spec.strategy ?? {});
+  if ('problem' in strategy) return malformed('Deployment', metadata, strategy.problem);
+  if (spec.selector?.matchExpressions?.some(({ key, operator }) => !key || !isOperator(operator)))
+    return malformed('Deployment', metadata, 'spec.selector has a bad expression');
   const counts = {
     current: status?.replicas ?? 0,
     updated: status?.updatedReplicas ?? 0,
@@ -77,7 +39,8 @@ function toDeployment(object: WireObject): Deployment {
     available: status?.availableReplicas ?? 0,
   };
   const signs = [status?.observedGeneration, status?.conditions?.length, status?.unavailableReplicas];
-  const deadline = spec?.progressDeadlineSeconds ?? 600;
+  const deadline = spec.progressDeadlineSeconds ?? 600;
+  const terminating = status?.terminatingReplicas ?? -1;
   return {
     uid,
     namespace,
@@ -87,46 +50,47 @@ function toDeployment(object: WireObject): Deployment {
     createdAt: metadata.creationTimestamp ?? null,
     specWrittenAt: writtenAt(metadata, false),
     statusWrittenAt: writtenAt(metadata, true),
-    revision: wholeNumber(metadata.annotations?.[REVISION]),
+    revision: wholeNumber(annotation(metadata, REVISION)),
     labels: metadata.labels ?? {},
     manager: managerOf({ ...metadata, namespace }),
     writers: (metadata.managedFields ?? NONE).flatMap(({ manager, time, ownsTemplate }) =>
       ownsTemplate && manager && time ? { name: manager, at: time } : NONE,
     ),
-    mutedUntil: parseMute(metadata.annotations?.[MUTE_ANNOTATION]),
+    mutedUntil: parseMute(annotation(metadata, MUTE_ANNOTATION)),
     deleting: typeof metadata.deletionTimestamp === 'number',
-    desired: spec?.replicas ?? 1,
-    paused: spec?.paused ?? false,
-    strategy: strategyOf(spec?.strategy ?? {}),
+    desired: spec.replicas ?? 1,
+    paused: spec.paused ?? false,
+    strategy,
     deadlineSeconds: deadline === DEADLINE_DISABLED ? null : deadline,
-    minReadySeconds: spec?.minReadySeconds ?? 0,
-    historyLimit: spec?.revisionHistoryLimit ?? 10,
-    selector: selectorOf(spec?.selector ?? {}),
-    template,
+    minReadySeconds: spec.minReadySeconds ?? 0,
+    historyLimit: spec.revisionHistoryLimit ?? 10,
+    selector: selectorOf(spec.selector ?? {}),
+    template: spec.template,
     observedGeneration: status?.observedGeneration ?? 0,
     counts: [...signs, ...Object.values(counts)].some(Boolean) ? counts : null,
     unavailable: status?.unavailableReplicas ?? 0,
-    terminating: status?.terminatingReplicas ?? null,
+    terminating: terminating < 0 ? null : terminating,
     conditions: (status?.conditions ?? []).map((condition) => ({
       type: condition.type ?? '',
       status: condition.status ?? 'Unknown',
-      reason: nonEmpty(condition.reason),
-      message: nonEmpty(condition.message),
+      reason: textOf(condition.reason),
+      message: textOf(condition.message),
       updatedAt: condition.lastUpdateTime ?? null,
       changedAt: condition.lastTransitionTime ?? null,
     })),
   };
 }
 
-function toReplicaSet(object: WireObject): ListedSet {
-  const { metadata, uid, namespace, name, template } = essentials(object);
-  const { spec, status } = object;
+export function toReplicaSet({ metadata, spec, status }: WireObject): ListedSet | Malformed {
+  if (!metadata?.name || !spec?.template) return malformed('ReplicaSet', metadata, INCOMPLETE);
+  const { uid, namespace, name } = identityOf(metadata);
   const owner = metadata.ownerReferences?.find((reference) => reference.controller);
-  const isDeployment = owner?.kind === 'Deployment' && isOfGroup(owner.apiVersion, 'apps');
+  // A custom resource may be called Deployment too. Its group has a dot.
+  const isDeployment = owner?.kind === 'Deployment' && !owner.apiVersion?.includes('.');
   const failure = status?.conditions?.find(
     ({ type, status }) => type === 'ReplicaFailure' && status === 'True',
   );
-  const isEmpty = spec?.replicas === 0 && !status?.replicas;
+  const isEmpty = spec.replicas === 0 && !status?.replicas;
   const set: ReplicaSet = {
     name,
     podKeys: isEmpty ? null : { uid, hash: metadata.labels?.[TEMPLATE_HASH_LABEL] ?? null },
@@ -134,56 +98,45 @@ function toReplicaSet(object: WireObject): ListedSet {
     createdAt: metadata.creationTimestamp ?? null,
     specWrittenAt: writtenAt(metadata, false),
     statusWrittenAt: writtenAt(metadata, true),
-    revision: wholeNumber(metadata.annotations?.[REVISION]),
+    revision: wholeNumber(annotation(metadata, REVISION)),
     earlierRevisions:
-      metadata.annotations?.[REVISION_HISTORY]?.split(',').flatMap((text) => wholeNumber(text) ?? []) ?? NONE,
-    sizedFor: wholeNumber(metadata.annotations?.[SIZED_FOR]),
-    changeCause: changeCauseOf(metadata.annotations?.[CHANGE_CAUSE]),
-    template,
-    desired: spec?.replicas ?? 1,
+      annotation(metadata, REVISION_HISTORY)
+        ?.split(',')
+        .flatMap((text) => wholeNumber(text) ?? []) ?? NONE,
+    sizedFor: wholeNumber(annotation(metadata, SIZED_FOR)),
+    changeCause: changeCauseOf(metadata.annotations?.[CHANGE_CAUSE]?.trim()),
+    template: spec.template,
+    desired: spec.replicas ?? 1,
     observed: (status?.observedGeneration ?? Infinity) >= (metadata.generation ?? 0),
     current: status?.replicas ?? 0,
     ready: status?.readyReplicas ?? 0,
     available: status?.availableReplicas ?? 0,
-    failure: failure ? (nonEmpty(failure.message) ?? nonEmpty(failure.reason) ?? 'ReplicaFailure') : null,
+    failure: failure ? (textOf(failure.message) ?? textOf(failure.reason) ?? 'ReplicaFailure') : null,
   };
   const controller = owner ? { uid: owner.uid ?? '', isDeployment } : null;
   return { uid, namespace, name, labels: metadata.labels ?? {}, controller, set };
 }
 
-interface Essentials {
-  metadata: WireMetadata;
-  uid: string;
-  namespace: string;
-  name: string;
-  template: Template;
+function malformed(kind: Kind, metadata: WireObject['metadata'], problem: string): Malformed {
+  const { namespace = null, name = null, uid = null } = metadata ?? {};
+  return { kind, namespace, name, uid, problem };
 }
 
-function essentials({ metadata, spec }: WireObject): Essentials {
-  if (!metadata?.name) throw new Problem('metadata.name is missing');
-  if (!spec?.template) throw new Problem('spec.template is missing');
-  const { name } = metadata;
-  const namespace = nonEmpty(metadata.namespace) ?? 'default';
-  return {
-    metadata,
-    uid: nonEmpty(metadata.uid) ?? `${namespace}/${name}`,
-    namespace,
-    name,
-    template: spec.template,
-  };
+function identityOf(metadata: WireMetadata): { uid: string; namespace: string; name: string } {
+  const [namespace, name] = [nonEmpty(metadata.namespace) ?? 'default', metadata.name ?? ''];
+  return { uid: nonEmpty(metadata.uid) ?? `${namespace}/${name}`, namespace, name };
 }
 
-function strategyOf({ type, rollingUpdate }: WireStrategy): Strategy {
+function strategyOf({ type, rollingUpdate }: WireStrategy): Strategy | { problem: string } {
   if (type === 'Recreate') return { type };
   if (type && type !== 'RollingUpdate')
-    throw new Problem('spec.strategy.type is neither RollingUpdate nor Recreate');
-  const amount = (key: 'maxSurge' | 'maxUnavailable'): string => {
-    const text = String(rollingUpdate?.[key] ?? '25%');
-    if (!/^\d+%?$/.test(text))
-      throw new Problem(`spec.strategy.rollingUpdate.${key} is not a count or a percentage`);
-    return text;
-  };
-  return { type: 'RollingUpdate', maxSurge: amount('maxSurge'), maxUnavailable: amount('maxUnavailable') };
+    return { problem: 'spec.strategy.type is neither RollingUpdate nor Recreate' };
+  const maxSurge = String(rollingUpdate?.maxSurge ?? '25%');
+  const maxUnavailable = String(rollingUpdate?.maxUnavailable ?? '25%');
+  for (const [key, amount] of Object.entries({ maxSurge, maxUnavailable }))
+    if (!/^\d{1,10}%?$/.test(amount))
+      return { problem: `spec.strategy.rollingUpdate.${key} is not a count or a percentage` };
+  return { type: 'RollingUpdate', maxSurge, maxUnavailable };
 }
 
 export function selectorOf({ matchLabels, matchExpressions }: WireSelector): Selector {
@@ -193,10 +146,9 @@ export function selectorOf({ matchLabels, matchExpressions }: WireSelector): Sel
       operator: 'In' as const,
       values: [value],
     })),
-    ...(matchExpressions ?? []).map(({ key, operator, values }) => {
-      if (!key || !isOperator(operator)) throw new Problem('spec.selector has a bad expression');
-      return { key, operator, values: values ?? NONE };
-    }),
+    ...(matchExpressions ?? []).flatMap(({ key, operator, values }) =>
+      key && isOperator(operator) ? { key, operator, values: values ?? NONE } : NONE,
+    ),
   ];
 }
 
@@ -205,6 +157,21 @@ export function writtenAt({ managedFields }: WireMetadata, ofStatus: boolean): n
   for (const { time, subresource } of managedFields ?? NONE)
     if (time && (subresource === 'status') === ofStatus) newest = Math.max(newest ?? time, time);
   return newest;
+}
+
+function changeCauseOf(whole: string | undefined): ReplicaSet['changeCause'] {
+  return whole
+    ? { text: safeChangeCause(whole), digest: hash('sha256', whole, 'base64').slice(0, 12) }
+    : null;
+}
+
+function annotation({ annotations }: WireMetadata, key: string): string | undefined {
+  const text = annotations?.[key];
+  return text && clip(text, LONGEST_TEXT);
+}
+
+function textOf(said: string | null | undefined): string | null {
+  return said ? safeMessage(said) : null;
 }
 
 function wholeNumber(text = ''): number | null {

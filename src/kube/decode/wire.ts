@@ -1,72 +1,22 @@
 // The fields that are read from the API's objects, under the API's names. Every wire format decodes to these.
 import type { Labels, Malformed, Template } from '../../model/objects.js';
-import type { Fields } from './protobuf-reader.js';
+import type { Deployment, Metadata, Selector, Strategy } from './proto/objects.generated.js';
+import type { Reader } from './protobuf-reader.js';
 
 export type Kind = 'Deployment' | 'ReplicaSet';
 
-type Sparse<T> = { [K in keyof T]?: T[K] | null };
+/** JSON may leave any field out, or make it null. */
+type Sparse<T> = T extends Template | Labels | string[]
+  ? T
+  : T extends (infer Item)[]
+    ? Sparse<Item>[]
+    : { [K in keyof T]?: Sparse<T[K]> | null };
 
-export type WireOwner = Sparse<{
-  apiVersion: string;
-  kind: string;
-  name: string;
-  uid: string;
-  controller: boolean;
-}>;
-
-export type WireWrite = Sparse<{ time: number; subresource: string; manager: string; ownsTemplate: boolean }>;
-
-export type WireMetadata = Sparse<{
-  name: string;
-  namespace: string;
-  uid: string;
-  resourceVersion: string;
-  generation: number;
-  creationTimestamp: number;
-  deletionTimestamp: number;
-  labels: Labels;
-  annotations: Labels;
-  ownerReferences: WireOwner[];
-  managedFields: WireWrite[];
-}>;
-
-export type WireCondition = Sparse<{
-  type: string;
-  status: string;
-  reason: string;
-  message: string;
-  lastUpdateTime: number;
-  lastTransitionTime: number;
-}>;
-
-export type WireRequirement = Sparse<{ key: string; operator: string; values: string[] }>;
-export type WireSelector = Sparse<{ matchLabels: Labels; matchExpressions: WireRequirement[] }>;
-export type WireRollingUpdate = Sparse<{ maxSurge: number | string; maxUnavailable: number | string }>;
-export type WireStrategy = Sparse<{ type: string; rollingUpdate: WireRollingUpdate }>;
-
-export type WireSpec = Sparse<{
-  replicas: number;
-  selector: WireSelector;
-  template: Template;
-  strategy: WireStrategy;
-  minReadySeconds: number;
-  revisionHistoryLimit: number;
-  paused: boolean;
-  progressDeadlineSeconds: number;
-}>;
-
-export type WireStatus = Sparse<{
-  observedGeneration: number;
-  replicas: number;
-  updatedReplicas: number;
-  readyReplicas: number;
-  availableReplicas: number;
-  unavailableReplicas: number;
-  terminatingReplicas: number;
-  conditions: WireCondition[];
-}>;
-
-export type WireObject = Sparse<{ metadata: WireMetadata; spec: WireSpec; status: WireStatus }>;
+/** A ReplicaSet has some of a Deployment's fields, and no others. */
+export type WireObject = Sparse<Deployment>;
+export type WireMetadata = Sparse<Metadata>;
+export type WireSelector = Sparse<Selector>;
+export type WireStrategy = Sparse<Strategy>;
 
 /** A kind that can be listed, and that decodes to a `T`. */
 export interface Listable<T> {
@@ -78,7 +28,10 @@ export interface Listable<T> {
   most: number;
   fromPlain: (value: unknown) => T | Malformed;
   /** Null if it is read as JSON only. */
-  protobuf: { fields: Fields<WireObject>; convert: (object: WireObject) => T | Malformed } | null;
+  protobuf: {
+    read: (reader: Reader, end: number) => WireObject;
+    convert: (object: WireObject) => T | Malformed;
+  } | null;
   /** Items by a stamp that changes when they do, so that each is decoded once. New ones are added. */
   decoded?: Map<string, T>;
 }
@@ -104,15 +57,11 @@ export interface WireFormat {
   statusMessage: (body: Buffer) => string;
 }
 
-export const TEMPLATE_HASH_LABEL = 'pod-template-hash';
-
 export function isMalformed(item: unknown): item is Malformed {
   return 'problem' in (item as object);
 }
 
 /** Other API groups may have a kind named Deployment too. An object with no `apiVersion` is taken to be ours. */
 export function isOfGroup(apiVersion: string | null | undefined, group: string): boolean {
-  if (!apiVersion) return true;
-  const own = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-  return own === group || (own === 'extensions' && group === 'apps');
+  return !apiVersion || apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))) === group;
 }

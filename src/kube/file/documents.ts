@@ -1,30 +1,31 @@
 // From the objects of one or more files to what the census and the closer look read.
-import { z } from 'zod';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../text/input-error.js';
-import { factsOf } from '../../status/status.js';
 import { OwnerJoin, ownerOf } from '../join.js';
-import { fullName, type Family, type Listing, type Malformed } from '../../model/objects.js';
+import { lacksSets } from '../../model/consistency.js';
+import {
+  fullName,
+  type Deployment,
+  type ListedSet,
+  type Listing,
+  type Malformed,
+} from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
-import { newestTimeIn, RECENT } from '../../history/times.js';
-import { plainTemplate } from '../decode/json.js';
+import { plainTemplate, versionOf } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
 import { isMalformed, isOfGroup, type Listable } from '../decode/wire.js';
-import { objectsOf, type FileObject } from './objects.js';
+import type { FileObject } from './objects.js';
 
 export interface Dump {
   listing: Listing;
   pods: Pod[];
   malformedPods: Malformed[];
-  /** By `templateKey`. Templates hold secrets, so only those of troubled or lately released Deployments are kept. */
+  /** By `templateKey`. */
   templates: Map<string, unknown>;
 }
 
 export function templateKey(kind: string, object: { namespace: string; name: string }): string {
   return `${kind} ${fullName(object)}`;
-}
-
-export function parseDump(text: string): Listing {
-  return dumpOf(objectsOf(text), false).listing;
 }
 
 /** Throws an `InputError` whose message continues a sentence that starts with the files' names. */
@@ -37,33 +38,36 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
 
   const join = new OwnerJoin(deployments.keys());
   for (const set of sets.keys()) join.add(set);
-  const families = join.families().map((family) => {
-    const { revision, counts } = family.deployment;
-    return { ...family, setsRead: family.sets.length > 0 || (revision === null && !counts?.current) };
-  });
+  const families = join.families().map((family) => ({ ...family, setsRead: !lacksSets(family) }));
   const unreadable = new Set(malformed.flatMap(({ uid }) => uid ?? []));
   const orphans = join.strays.filter((set) => !unreadable.has(ownerOf(set) ?? ''));
 
-  const restarted = new Set(pods.filter(hasRestarted).map(({ setUid }) => setUid));
-  const lately = (newestTimeIn(families) ?? Infinity) - RECENT;
-  const isWorthKeeping = (family: Family): boolean =>
-    family.sets.some((set) => (set.specWrittenAt ?? set.createdAt ?? 0) >= lately) ||
-    !factsOf(family).settled ||
-    family.sets.some(({ podKeys }) => podKeys !== null && restarted.has(podKeys.uid));
-  const plainSets = new Map([...sets].map(([{ set }, value]) => [set, value]));
   const templates = new Map<string, unknown>();
-  for (const { deployment, sets: owned } of families.filter(isWorthKeeping)) {
-    const { namespace } = deployment;
-    const keep = (kind: string, name: string, value: unknown): unknown =>
-      templates.set(templateKey(kind, { namespace, name }), plainTemplate(value).template);
-    keep('Deployment', deployment.name, deployments.get(deployment));
-    for (const set of owned) keep('ReplicaSet', set.name, plainSets.get(set));
-  }
-  return { listing: { families, orphans, malformed, clockOffset: null }, pods, malformedPods, templates };
+  for (const [kind, copies] of Object.entries({ Deployment: deployments, ReplicaSet: sets }))
+    for (const [object, value] of copies)
+      templates.set(templateKey(kind, object), plainTemplate(value).template);
+  const dumpedAt = newestTimeIn([...deployments.keys()], [...sets.keys()], pods);
+  return {
+    listing: { families, orphans, malformed, clockOffset: null, dumpedAt },
+    pods,
+    malformedPods,
+    templates,
+  };
 }
 
-function hasRestarted({ containers }: Pod): boolean {
-  return containers.some(({ restarts }) => restarts > 0);
+/** The time of a dump is not known, but it was taken no earlier than this. */
+function newestTimeIn(deployments: Deployment[], sets: ListedSet[], pods: Pod[]): number | null {
+  const stamped = [...deployments, ...sets.map(({ set }) => set)];
+  const times = [
+    ...stamped.flatMap(({ createdAt, specWrittenAt, statusWrittenAt }) => [
+      createdAt,
+      specWrittenAt,
+      statusWrittenAt,
+    ]),
+    ...deployments.flatMap(({ conditions }) => conditions.map(({ updatedAt }) => updatedAt)),
+    ...pods.map(({ newestTime }) => newestTime),
+  ];
+  return times.reduce<number>((newest, time) => Math.max(newest, time ?? 0), 0) || null;
 }
 
 /** Each object of a kind once, with the plain value that it was decoded from. */
@@ -84,35 +88,13 @@ export function newestCopies<T extends { uid: string; namespace: string; name: s
     // A StatefulSet's new Pod has the name of its old one.
     if (twin && twin.uid !== object.uid && kind !== 'Pod')
       throw new InputError(`holds two different objects named ${fullName(object)}, as if from two clusters`);
-    if (!twin || !isOlder(value, twinValue)) byName.set(fullName(object), [object, value]);
+    // Tools that tidy a dump drop the resource version.
+    const lead = twin ? versionOf(value) - versionOf(twinValue) : 1;
+    if (Number.isNaN(lead) && !isDeepStrictEqual(value, twinValue))
+      throw new InputError(
+        `holds ${kind} ${fullName(object)} twice, with no resourceVersion to tell which is newer`,
+      );
+    if (lead >= 0) byName.set(fullName(object), [object, value]);
   }
   return new Map(byName.values());
-}
-
-const rising = z.coerce.number().positive().catch(NaN);
-const when = z.string().transform(Date.parse).catch(0);
-const times = z.array(z.object({ time: when, lastUpdateTime: when, lastTransitionTime: when })).catch([]);
-const age = z.object({
-  metadata: z.object({ resourceVersion: rising, generation: rising, managedFields: times }),
-  status: z
-    .object({ observedGeneration: z.number().catch(0), conditions: times })
-    .catch({ observedGeneration: 0, conditions: [] }),
-});
-
-/** Numbers that only rise, the surest first. NaN is unknown. */
-function marksOf(value: unknown): number[] {
-  const { metadata, status } = age.parse(value);
-  const newest = (entries: z.infer<typeof times>): number =>
-    entries.flatMap((entry) => Object.values(entry)).reduce((a, b) => Math.max(a, b), 0) || NaN;
-  return [
-    ...[metadata.resourceVersion, metadata.generation, status.observedGeneration],
-    ...[metadata.managedFields, status.conditions].map(newest),
-  ];
-}
-
-/** By the first mark that both copies have, and that differs. Tools that tidy a dump drop the resource version. */
-function isOlder(value: unknown, other: unknown): boolean {
-  const others = marksOf(other);
-  const leads = marksOf(value).map((mark, at) => mark - (others[at] ?? NaN));
-  return (leads.find(Boolean) ?? 0) < 0;
 }

@@ -1,8 +1,8 @@
 // One or more dumps, read as one.
-import { stat } from 'node:fs/promises';
+import { hash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { InputError } from '../../text/input-error.js';
-import { interruptibly } from '../../text/interruptible.js';
+import { lacksSets } from '../../model/consistency.js';
 import type { Malformed } from '../../model/objects.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
 import { workloadsOf } from '../decode/kinds.js';
@@ -12,10 +12,8 @@ import { objectsOf, type FileObject } from './objects.js';
 import { readText, TooLarge } from './read-text.js';
 
 const DUMP_COMMAND = 'kubectl get deploy,rs -A -o json';
-/** A file that was written this lately can be written again without its time changing. */
-const SETTLING = 1000;
 
-/** Files are parsed again when one has changed. `-` is standard input, which is read once. */
+/** Files are parsed again only when the text of one has changed. `-` is standard input, which is read once. */
 export function fileSource(
   given: readonly string[],
   stdin: () => Readable,
@@ -24,36 +22,27 @@ export function fileSource(
 ): Source {
   const paths = [...new Set(given)];
   const name = paths.length > 1 ? `The dump in ${paths.join(', ')}` : nameOf(paths[0] ?? '-');
-  let piped: Promise<string> | undefined;
+  const files = new Map<string, { digest: string; objects: FileObject[] }>();
+  const allObjects = (): FileObject[] => [...files.values()].flatMap(({ objects }) => objects);
+  let dump: Dump | null = null;
   let reading: Promise<Dump> | null = null;
-  let last: { stamp: string | null; dump: Dump } | undefined;
-  let warned = new Set<string>();
+  const read = (): Promise<Dump> => (reading ??= load().finally(() => (reading = null)));
 
-  async function readFiles(): Promise<FileObject[][]> {
-    const files: FileObject[][] = [];
-    for (const path of paths) {
-      const reading = path === '-' ? (piped ??= readText(path, stdin)) : readText(path, stdin);
-      const parsing = reading.then((text) => interruptibly(text.length, () => objectsOf(text)));
-      files.push(await parsing.catch((error: unknown) => refuse(nameOf(path), error)));
-    }
-    return files;
+  async function readFile(path: string): Promise<void> {
+    if (path === '-' && files.has(path)) return;
+    const text = await readText(path, stdin);
+    const digest = hash('sha1', text);
+    if (digest === files.get(path)?.digest) return;
+    files.set(path, { digest, objects: objectsOf(text) });
+    dump = null;
   }
 
   async function load(): Promise<Dump> {
-    const stamp = await stampOf(paths);
-    if (stamp !== null && stamp === last?.stamp) return last.dump;
-    const files = await readFiles();
-    const dump = joined(files.flat());
-    // With no file that can change, nothing needs the text again.
-    if (paths.every((path) => path === '-')) piped = undefined;
-    last = { stamp, dump };
-
-    const warnings = [
-      ...paths.filter((_, at) => files[at]?.length === 0).map((path) => `${nameOf(path)} ${EMPTY_LIST}`),
-      ...(dump.listing.families.every(({ setsRead }) => setsRead) ? [] : [`${name} ${LACKS_SETS}`]),
-    ];
-    for (const text of warnings) if (!warned.has(text)) warn(text);
-    warned = new Set(warnings);
+    for (const path of paths) await readFile(path).catch((error: unknown) => refuse(nameOf(path), error));
+    if (dump) return dump;
+    dump = joined(allObjects());
+    for (const [path, { objects }] of files) if (objects.length === 0) warn(`${nameOf(path)} ${EMPTY_LIST}`);
+    if (dump.listing.families.some(lacksSets)) warn(`${name} ${LACKS_SETS}`);
     return dump;
   }
 
@@ -73,7 +62,7 @@ export function fileSource(
   return {
     live: false,
     async read(scope) {
-      const { listing } = await (reading ??= load().finally(() => (reading = null)));
+      const { listing } = await read();
       const inScope = ({ namespace }: { namespace: string | null }): boolean =>
         scope === WHOLE_CLUSTER || (namespace ?? scope) === scope;
       return {
@@ -84,7 +73,7 @@ export function fileSource(
       };
     },
     async pods(namespace, sets) {
-      const { pods, malformedPods } = last?.dump ?? (await load());
+      const { pods, malformedPods } = dump ?? (await read());
       if (pods.length + malformedPods.length === 0)
         throw new ReadError('file', `${name} has no Pods.`, `Include them with: ${WITH_PODS}`);
       const malformed = malformedPods.filter((pod) => pod.namespace === namespace);
@@ -92,7 +81,8 @@ export function fileSource(
     },
     async workloads(kind, scope, names) {
       const [wanted, malformed]: [Set<string>, Malformed[]] = [new Set(names), []];
-      const all = newestCopies((await readFiles()).flat(), workloadsOf(kind), malformed);
+      await read();
+      const all = newestCopies(allObjects(), workloadsOf(kind), malformed);
       refuseMalformed(malformed);
       return [...all.keys()].filter(
         (one) => wanted.has(one.name) && [WHOLE_CLUSTER, one.namespace].includes(scope),
@@ -108,7 +98,7 @@ export function fileSource(
       ),
     tryPods: () => Promise.resolve(),
     async templates(namespace, wanted) {
-      const { templates } = last?.dump ?? (await load());
+      const { templates } = dump ?? (await read());
       return wanted.map(({ kind, name }) => templates.get(templateKey(kind, { namespace, name })) ?? null);
     },
   };
@@ -132,17 +122,4 @@ function refuse(name: string, error: unknown): never {
     message,
     'Read the cluster directly, or dump one namespace at a time: kubectl get deploy,rs -n NAMESPACE -o json',
   );
-}
-
-/** The same for as long as no file changes. Null if that cannot be told. */
-async function stampOf(paths: readonly string[]): Promise<string | null> {
-  const stamps = await Promise.all(
-    paths.map(async (path) => {
-      if (path === '-') return path;
-      const file = await stat(path).catch(() => null);
-      if (!file?.isFile() || Math.abs(Date.now() - file.ctimeMs) < SETTLING) return null;
-      return `${file.ino} ${file.size} ${file.ctimeMs}`;
-    }),
-  );
-  return stamps.includes(null) ? null : stamps.join();
 }

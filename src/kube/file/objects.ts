@@ -102,5 +102,7 @@ function objectsIn(value: unknown, listedKind?: string): FileObject[] {
   if (kind === 'Status') throw new InputError('holds an error from the API server instead of a list');
   if (apiVersion?.startsWith('apps/') && !APPS_KINDS.includes(kind))
     throw new InputError(`has the unknown kind "${kind}" in ${apiVersion}`);
+  if (apiVersion?.startsWith('extensions/') && APPS_KINDS.includes(kind))
+    throw new InputError(`has a ${kind} in the API group extensions, which Kubernetes replaced with apps/v1`);
   return [{ apiVersion, kind, value }];
 }
