@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { compileRaw } from 'pbf/compile';
 import { resolve } from 'pbf/resolve';
 
-const FOLDER = fileURLToPath(new URL('../src/kube/decode/proto', import.meta.url));
+const FOLDER = fileURLToPath(new URL('../src/kube/decode', import.meta.url));
 
 function readerOf(name: string): string {
   const schema = resolve(`${FOLDER}/${name}.proto`);
@@ -20,8 +20,8 @@ function readerOf(name: string): string {
     .replace(/read(\w+)\(pbf, end\) \{(\s+const obj)/g, 'read$1(pbf: Reader, end: number): $1 {$2: $1');
   return [
     `// Written by \`npm run generate:protobuf\` from ${name}.proto. Do not edit.\n`,
-    "import type { Reader } from '../protobuf-reader.js';\n",
-    ...byHand.map((message) => `import { read${message} } from '../protobuf-values.js';\n`),
+    "import type { Reader } from './protobuf-reader.js';\n",
+    ...byHand.map((message) => `import { read${message} } from './protobuf-values.js';\n`),
     types,
     readers,
   ].join('');

@@ -96,7 +96,7 @@ test.each([
   ],
   [
     [undefined, 'kubectl set image a=1 --record', 'kubectl set image a=2 --record'],
-    ['kubectl set', 'kubectl set', null],
+    ['kubectl set image …', 'kubectl set image …', null],
   ],
 ])('the change causes %j are shown only where they are not inherited', (causes, shown) => {
   expect(revisionsWith(causes, {}).map(({ changeCause }) => changeCause)).toEqual(shown);

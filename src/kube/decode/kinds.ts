@@ -4,7 +4,7 @@ import type { Pod } from '../../model/pod.js';
 import type { Workload, WorkloadKind } from '../../model/workload.js';
 import { fromPlain } from './json.js';
 import { podFromPlain } from './pod.js';
-import { readDeployment, readReplicaSet } from './proto/objects.generated.js';
+import { readDeployment, readReplicaSet } from './objects.generated.js';
 import { toDeployment, toReplicaSet } from './to-model.js';
 import type { Listable } from './wire.js';
 import { workloadFromPlain } from './workload.js';

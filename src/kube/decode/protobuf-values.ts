@@ -1,7 +1,7 @@
 // The messages that become one value. The generated readers call these, with where the message ends.
 import { hash } from 'node:crypto';
 import type { Template } from '../../model/objects.js';
-import { readIntOrString, readLabelKey, readPodSpec, readTimestamp } from './proto/values.generated.js';
+import { readIntOrString, readLabelKey, readPodSpec, readTimestamp } from './values.generated.js';
 import type { Reader } from './protobuf-reader.js';
 import { TEMPLATE_HASH_LABEL, templateOf } from './template.js';
 

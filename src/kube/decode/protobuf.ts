@@ -2,7 +2,7 @@
 // A damaged length or tag can leave valid protobuf that lacks an item or the continue token. So in the messages
 // that frame those, the fields must be the ones that the API server writes, once each and in order.
 import type { Malformed } from '../../model/objects.js';
-import { readEnvelope, readListMeta, readStatus } from './proto/objects.generated.js';
+import { readEnvelope, readListMeta, readStatus } from './objects.generated.js';
 import { damaged, Reader } from './protobuf-reader.js';
 import { isMalformed, type Listable, type OnItem, type Page, type WireFormat } from './wire.js';
 

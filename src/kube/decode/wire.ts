@@ -1,6 +1,6 @@
 // The fields that are read from the API's objects, under the API's names. Every wire format decodes to these.
 import type { Labels, Malformed, Template } from '../../model/objects.js';
-import type { Deployment, Metadata, Selector, Strategy } from './proto/objects.generated.js';
+import type { Deployment, Metadata, Selector, Strategy } from './objects.generated.js';
 import type { Reader } from './protobuf-reader.js';
 
 export type Kind = 'Deployment' | 'ReplicaSet';

@@ -1,9 +1,9 @@
 // Written by `npm run generate:protobuf` from objects.proto. Do not edit.
-import type { Reader } from '../protobuf-reader.js';
-import { readTime } from '../protobuf-values.js';
-import { readAmount } from '../protobuf-values.js';
-import { readTemplate } from '../protobuf-values.js';
-import { readOwnsTemplate } from '../protobuf-values.js';
+import type { Reader } from './protobuf-reader.js';
+import { readTime } from './protobuf-values.js';
+import { readAmount } from './protobuf-values.js';
+import { readTemplate } from './protobuf-values.js';
+import { readOwnsTemplate } from './protobuf-values.js';
 
 type Time = ReturnType<typeof readTime>;
 

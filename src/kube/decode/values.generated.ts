@@ -1,5 +1,5 @@
 // Written by `npm run generate:protobuf` from values.proto. Do not edit.
-import type { Reader } from '../protobuf-reader.js';
+import type { Reader } from './protobuf-reader.js';
 
 export interface Timestamp {
     seconds: number;
