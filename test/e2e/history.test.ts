@@ -159,7 +159,7 @@ test('each line says what it was, what changed, what wrote it, and whether it fa
       ],
       ['release', true, 'containers[api].image', 'A new pool', 'kubectl-set'],
       ['restart', false, 'annotations[kubectl.kubernetes.io/restartedAt]', null, 'kubectl-rollout'],
-      ['release', false, 'containers[api].env[PASSWORD]', 'kubectl patch', 'kubectl-patch'],
+      ['release', false, 'containers[api].env[PASSWORD]', 'kubectl patch deploy/api …', 'kubectl-patch'],
       ['release', false, undefined, null, expect.anything()],
     ]);
   expect((await listOf(watcher, '?namespace=night&failed=true')).map(({ revision }) => revision)).toEqual([
