@@ -117,18 +117,18 @@ const FAILURE_REASONS = `unauthorized forbidden credentials throttled expired ti
   server_error bad_response too_large file internal`;
 
 const ALERTS = [
-  ['DeploymentDown', 'critical', 'summary description status_page runbook runbook_url way_back'],
-  ['RolloutStalledUnavailable', 'critical', 'summary description status_page runbook runbook_url way_back'],
-  ['DeploymentBlocked', 'warning', 'summary description status_page runbook runbook_url way_back'],
-  ['DeploymentChangeUnobserved', 'warning', 'summary description status_page runbook runbook_url way_back'],
-  ['RolloutStalled', 'warning', 'summary description status_page runbook runbook_url way_back'],
-  ['DeploymentBelowFloor', 'warning', 'summary description status_page runbook runbook_url way_back'],
-  ['RolloutLeftPaused', 'info', 'summary description status_page runbook runbook_url way_back'],
-  ['RolloutFailing', 'warning', 'summary description status_page runbook runbook_url way_back'],
-  ['ManyDeploymentsDown', 'critical', 'summary description status_page runbook runbook_url'],
-  ['ReplicaSetOrphaned', 'info', 'summary description runbook runbook_url'],
-  ['RolloutCensusBlind', 'warning', 'summary description runbook runbook_url'],
-  ['RolloutCensusMalformedObjects', 'info', 'summary description runbook runbook_url'],
+  ['DeploymentDown', 'critical', 'summary description status_page runbook_url way_back'],
+  ['RolloutStalledUnavailable', 'critical', 'summary description status_page runbook_url way_back'],
+  ['DeploymentBlocked', 'warning', 'summary description status_page runbook_url way_back'],
+  ['DeploymentChangeUnobserved', 'warning', 'summary description status_page runbook_url way_back'],
+  ['RolloutStalled', 'warning', 'summary description status_page runbook_url way_back'],
+  ['DeploymentBelowFloor', 'warning', 'summary description status_page runbook_url way_back'],
+  ['RolloutLeftPaused', 'info', 'summary description status_page runbook_url way_back'],
+  ['RolloutFailing', 'warning', 'summary description status_page runbook_url way_back'],
+  ['ManyDeploymentsDown', 'critical', 'summary description status_page runbook_url'],
+  ['ReplicaSetOrphaned', 'info', 'summary description runbook_url'],
+  ['RolloutCensusBlind', 'warning', 'summary description runbook_url'],
+  ['RolloutCensusMalformedObjects', 'info', 'summary description runbook_url'],
 ];
 
 const CHART_VALUES = `global enabled image.repository image.tag image.digest image.pullPolicy imagePullSecrets

@@ -34,7 +34,7 @@ test('only the section on going back mentions an undo', () => {
 
 test.each(ALERTS)('$alert links to a complete section, and is in the table of alerts', (rule) => {
   const anchor = `runbook.md#${rule.alert.toLowerCase()}`;
-  expect(rule.annotations).toMatchObject({ runbook: `docs/${anchor}`, runbook_url: `docs/${anchor}` });
+  expect(rule.annotations.runbook_url).toBe(`docs/${anchor}`);
   const parts = [...SECTIONS.get(rule.alert).matchAll(/^\*\*(\w+)\.\*\*/gm)].map(([, part]) => part);
   expect(parts).toEqual(['Meaning', 'Diagnosis', 'Mitigation']);
   expect(shippedText('docs/alerts.md')).toMatch(new RegExp(`\\(${anchor}\\) +\\| ${rule.labels.severity} `));

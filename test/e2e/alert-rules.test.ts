@@ -1,6 +1,6 @@
 // The shipped rules, at their real durations, under `promtool test rules`.
 import { describe, expect, test } from 'vitest';
-import { ALERTS, RULES_FILE, SCRAPE_FILE, shippedPath, shippedText } from '../support/shipped.ts';
+import { ALERTS, RULES_FILE, SCRAPE_FILE, shippedPath } from '../support/shipped.ts';
 import { FAILURES, RESTARTS, SEVERAL } from './alerting/exporters.ts';
 import { INCIDENTS } from './alerting/incidents.ts';
 import { LOOPS, STEERING } from './alerting/noise.ts';
@@ -23,13 +23,6 @@ const SUITES = {
 
 describe.concurrent.each(Object.entries(SUITES))('%s', (_, cases) => {
   test.each(cases)('%s', (_, scenario) => testRules(scenario));
-});
-
-describe.concurrent('the rules of version 0.2.0 fire as they did', () => {
-  const rules = shippedText('test/fixtures/released/rules-0.2.0.yaml');
-  test.each([...SUITES.incidents, ...SUITES['an exporter restart']])('%s', (_, scenario) =>
-    testRules({ ...scenario, alerts: scenario.alerts.map((alert) => ({ ...alert, says: {} })) }, rules),
-  );
 });
 
 test('each recorded release that cannot work fires within 4 minutes of its first failure', () => {

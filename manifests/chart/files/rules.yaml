@@ -44,7 +44,6 @@ groups:
           status_page: >-
             {{ range printf "topk(1, rollout_census_incident_message_timestamp_seconds{cluster=%q})"
             (index $labels "cluster") | query }}{{ .Labels.page | reReplaceAll "deployments/[^/]+/[^/]+$" "" }}{{ end }}
-          runbook: docs/runbook.md#manydeploymentsdown
           runbook_url: docs/runbook.md#manydeploymentsdown
 
       - alert: DeploymentDown
@@ -66,7 +65,6 @@ groups:
             status_page: >-
               {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{ .Labels.page }}{{ end }}
-          runbook: docs/runbook.md#deploymentdown
           runbook_url: docs/runbook.md#deploymentdown
 
       # An autoscaler or a flapping pod dips below the floor for a while. That alone should wake nobody.
@@ -81,7 +79,6 @@ groups:
         annotations:
           summary: The rollout of {{ $labels.namespace }}/{{ $labels.deployment }} has stalled with too few pods available.
           <<: *message
-          runbook: docs/runbook.md#rolloutstalledunavailable
           runbook_url: docs/runbook.md#rolloutstalledunavailable
 
       - alert: DeploymentBlocked
@@ -90,7 +87,6 @@ groups:
         annotations:
           summary: Kubernetes refuses to create pods or a ReplicaSet for {{ $labels.namespace }}/{{ $labels.deployment }}.
           <<: *message
-          runbook: docs/runbook.md#deploymentblocked
           runbook_url: docs/runbook.md#deploymentblocked
 
       # Sooner than the default deadline, so that it inhibits the stall that an unobserved release becomes.
@@ -100,7 +96,6 @@ groups:
         annotations:
           summary: The controller has not acted on a change to {{ $labels.namespace }}/{{ $labels.deployment }}.
           <<: *message
-          runbook: docs/runbook.md#deploymentchangeunobserved
           runbook_url: docs/runbook.md#deploymentchangeunobserved
 
       # Needs --pods. The exporter has already waited for the failure to last.
@@ -110,7 +105,6 @@ groups:
         annotations:
           summary: The newest pods of {{ $labels.namespace }}/{{ $labels.deployment }} cannot start or stay up.
           <<: *message
-          runbook: docs/runbook.md#rolloutfailing
           runbook_url: docs/runbook.md#rolloutfailing
 
       # The progress deadline has been the wait. This goes on firing beside a graver alert, since ending it
@@ -121,7 +115,6 @@ groups:
         annotations:
           summary: The rollout of {{ $labels.namespace }}/{{ $labels.deployment }} has stalled.
           <<: *message
-          runbook: docs/runbook.md#rolloutstalled
           runbook_url: docs/runbook.md#rolloutstalled
 
       - alert: DeploymentBelowFloor
@@ -130,7 +123,6 @@ groups:
         annotations:
           summary: '{{ $labels.namespace }}/{{ $labels.deployment }} has fewer available pods than its strategy allows.'
           <<: *message
-          runbook: docs/runbook.md#deploymentbelowfloor
           runbook_url: docs/runbook.md#deploymentbelowfloor
 
       - alert: RolloutLeftPaused
@@ -139,7 +131,6 @@ groups:
         annotations:
           summary: A change to {{ $labels.namespace }}/{{ $labels.deployment }} has been left paused.
           <<: *message
-          runbook: docs/runbook.md#rolloutleftpaused
           runbook_url: docs/runbook.md#rolloutleftpaused
 
       # The cluster does not record when a set lost its owner, so Prometheus keeps the time.
@@ -153,7 +144,6 @@ groups:
             No release will update the pods of {{ $labels.namespace }}/{{ $labels.replicaset }}.
             {{- range printf "max(rollout_census_orphan_replicaset_replicas{cluster=%q,namespace=%q,replicaset=%q})"
             (index $labels "cluster") $labels.namespace $labels.replicaset | query }} It has {{ .Value }}.{{ end }}
-          runbook: docs/runbook.md#replicasetorphaned
           runbook_url: docs/runbook.md#replicasetorphaned
 
       # The age of the last good list covers an exporter that is refused, hangs or has gone, and one
@@ -177,7 +167,6 @@ groups:
             The exporter is running but cannot list.
             {{- else }}The exporter is gone, or Prometheus cannot scrape it.{{ end }}
             Until that is fixed, a stuck rollout there raises no alert.{{ end }}
-          runbook: docs/runbook.md#rolloutcensusblind
           runbook_url: docs/runbook.md#rolloutcensusblind
 
       # The second line stands in while the exporter is away.
@@ -194,5 +183,4 @@ groups:
             rollout-census cannot understand some objects in
             {{ if eq $labels.scope "*" }}the cluster{{ else }}namespace {{ $labels.scope }}{{ end }}.
           description: 'Objects left out of the census: {{ $value }}. The log of the exporter names them.'
-          runbook: docs/runbook.md#rolloutcensusmalformedobjects
           runbook_url: docs/runbook.md#rolloutcensusmalformedobjects

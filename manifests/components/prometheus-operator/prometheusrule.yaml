@@ -37,7 +37,6 @@ spec:
               (index $labels "cluster") | query }}{{ .Labels.message }} {{ end -}} So many
               at once usually share a cause: nodes, the network, a registry or a common
               dependency.'
-            runbook: docs/runbook.md#manydeploymentsdown
             runbook_url: docs/runbook.md#manydeploymentsdown
             status_page:
               '{{ range printf "topk(1, rollout_census_incident_message_timestamp_seconds{cluster=%q})"
@@ -54,7 +53,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#deploymentdown
             runbook_url: docs/runbook.md#deploymentdown
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -79,7 +77,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#rolloutstalledunavailable
             runbook_url: docs/runbook.md#rolloutstalledunavailable
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -105,7 +102,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#deploymentblocked
             runbook_url: docs/runbook.md#deploymentblocked
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -127,7 +123,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#deploymentchangeunobserved
             runbook_url: docs/runbook.md#deploymentchangeunobserved
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -149,7 +144,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#rolloutfailing
             runbook_url: docs/runbook.md#rolloutfailing
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -171,7 +165,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#rolloutstalled
             runbook_url: docs/runbook.md#rolloutstalled
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -193,7 +186,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#deploymentbelowfloor
             runbook_url: docs/runbook.md#deploymentbelowfloor
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -215,7 +207,6 @@ spec:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
               (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
               .Labels.message }}{{ end }}'
-            runbook: docs/runbook.md#rolloutleftpaused
             runbook_url: docs/runbook.md#rolloutleftpaused
             status_page:
               '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
@@ -237,7 +228,6 @@ spec:
               }}. {{- range printf "max(rollout_census_orphan_replicaset_replicas{cluster=%q,namespace=%q,replicaset=%q})"
               (index $labels "cluster") $labels.namespace $labels.replicaset | query }}
               It has {{ .Value }}.{{ end }}
-            runbook: docs/runbook.md#replicasetorphaned
             runbook_url: docs/runbook.md#replicasetorphaned
             summary: ReplicaSet {{ $labels.namespace }}/{{ $labels.replicaset }} has pods
               and no Deployment.
@@ -255,7 +245,6 @@ spec:
               but cannot list. {{- else }}The exporter is gone, or Prometheus cannot scrape
               it.{{ end }} Until that is fixed, a stuck rollout there raises no alert.{{
               end }}'
-            runbook: docs/runbook.md#rolloutcensusblind
             runbook_url: docs/runbook.md#rolloutcensusblind
             summary: rollout-census has no fresh data on {{ if eq $labels.scope "*" }}the
               cluster{{ else }}namespace {{ $labels.scope }}{{ end }}.
@@ -270,7 +259,6 @@ spec:
           annotations:
             description: 'Objects left out of the census: {{ $value }}. The log of the exporter
               names them.'
-            runbook: docs/runbook.md#rolloutcensusmalformedobjects
             runbook_url: docs/runbook.md#rolloutcensusmalformedobjects
             summary: rollout-census cannot understand some objects in {{ if eq $labels.scope
               "*" }}the cluster{{ else }}namespace {{ $labels.scope }}{{ end }}.

@@ -60,8 +60,7 @@ export async function testRules(scenario, rules = shippedText(RULES_FILE)) {
 
 /** With `mentions`, the description must be the exporter's latest message, and that must hold each of them. */
 function annotationTest({ alertname, from, labels, says: { minute = from, mentions, ...text } }, series) {
-  const runbook = `docs/runbook.md#${alertname.toLowerCase()}`;
-  const annotations = { runbook, runbook_url: runbook, ...text };
+  const annotations = { runbook_url: `docs/runbook.md#${alertname.toLowerCase()}`, ...text };
   if (mentions) {
     const listedAt = ({ values }) => Math.max(...values.slice(0, (LEAD + minute) / STEP + 1));
     const [latest] = [...series.values()]
