@@ -41,13 +41,16 @@ const top = async (locator) => (await locator.boundingBox()).y;
 const scrollTo = (locator, y) =>
   locator.evaluate((element, y) => globalThis.scrollBy(0, element.getBoundingClientRect().top - y), y);
 const selection = (page) => page.evaluate(() => String(globalThis.getSelection()));
+const alarm = (page) => page.locator('#alarm').textContent();
+const claims = async (page) => [await page.title(), await page.locator('.freshness').textContent()];
+const OLD = ['(!) Not updating · rollout-census', 'Old data'];
 const focus = (page) => page.evaluate(() => globalThis.document.activeElement.textContent);
 const select = (locator, words) =>
   locator.locator('.summary').evaluate(({ firstChild }, words) => {
     const from = firstChild.data.indexOf(words);
     globalThis.getSelection().setBaseAndExtent(firstChild, from, firstChild, from + words.length);
   }, words);
-// Safari moves a node only by taking it out, which drops focus and selection.
+// Safari moves a node only by taking it out, which drops the focus.
 const withoutMoveBefore = () => delete globalThis.Element.prototype.moveBefore;
 
 /** An outage moves a row up, past the stalls. */
@@ -84,11 +87,46 @@ test('focus stays on its Deployment, in the same spot, whether it moves or is pa
   }
 });
 
-test('a selected image name outlasts a change of rank and of the words around it', async () => {
-  const pages = [await open(), await open('/', withoutMoveBefore)];
-  for (const page of pages) await select(card(page, 'm'), 'm:bad');
-  await moveUp('m', ...pages);
-  for (const page of pages) expect([await selection(page), page.problems]).toEqual(['m:bad', []]);
+test('selected text holds the page, which soon says that it is old, and goes on after a click', async () => {
+  const [page, unheld] = [await open(), await open()];
+  await select(card(page, 'm'), 'm:bad');
+  await scrollTo(card(page, 'm'), 200);
+  const before = await findings(page);
+  await moveUp('m', unheld);
+  await expect
+    .poll(() => alarm(page))
+    .toMatch(/^Not updating while text is selected.* is from .*\d:\d\d:\d\d/);
+  await refreshed(page);
+  expect([await selection(page), await findings(page), ...(await claims(page))]).toEqual([
+    'm:bad',
+    before,
+    ...OLD,
+  ]);
+  expect(await top(card(page, 'm'))).toBeCloseTo(200, -0.5);
+
+  await page.mouse.click(2, 300);
+  await expect.poll(() => findings(page)).toEqual(await findings(unheld));
+  expect([await alarm(page), page.problems]).toEqual(['', []]);
+  expect(await claims(page)).toEqual([await unheld.title(), expect.stringMatching(/^Read /)]);
+});
+
+test('an exporter that goes away is reported while text is selected', async () => {
+  const leaving = await cluster.own(startExporter(['--kubeconfig', cluster.reader.kubeconfig]));
+  const page = await browser.open(leaving.url, {}, hurried);
+  onTestFinished(() => page.context().close());
+  await select(card(page, 'n'), 'n:bad');
+  await leaving.stop();
+  await expect.poll(() => alarm(page)).toMatch(/^Cannot reach the exporter\. What you see is from /);
+  expect([await selection(page), ...(await claims(page))]).toEqual(['n:bad', ...OLD]);
+});
+
+test('text that is selected in the search box does not hold the page', async () => {
+  const page = await open();
+  await page.getByRole('searchbox').fill('half');
+  await page.keyboard.press('ControlOrMeta+a');
+  await moveUp('l', page);
+  await page.keyboard.type('whole');
+  expect(await page.inputValue('#q')).toBe('whole');
 });
 
 test('a finding that ends stays, marked, until the reader lets go of it', async () => {

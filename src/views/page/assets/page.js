@@ -6,6 +6,9 @@ import { clockOf, inReadersZone } from './zone.js';
 
 const REFRESH_MS = 3000;
 const TIMEOUT_MS = 10_000;
+/** Long enough to copy something before a red line moves it down the screen. */
+const TIME_TO_COPY_MS = 10_000;
+const SELECTED = 'Not updating while text is selected: click elsewhere to go on.';
 const UNREACHABLE = 'Cannot reach the exporter.';
 const SIGN_IN = 'You need to sign in again: reload the page.';
 const REFUSALS = {
@@ -15,6 +18,8 @@ const REFUSALS = {
   503: UNREACHABLE,
   504: UNREACHABLE,
 };
+
+let shownAt = Date.now();
 
 /** The page as it is now, or a sentence on why there is none. */
 async function fetchPage() {
@@ -40,28 +45,37 @@ function show(page) {
     }),
   );
   document.title = page.title;
+  shownAt = Date.now();
 }
 
-/** The page as it stands, less every claim that it is current. */
-function withdrawn(problem) {
-  const page = document.cloneNode(true);
-  const say = (selector, text) => page.querySelector(selector)?.replaceChildren(text);
-  page.getElementById('live').className = 'offline';
-  page.title = '(!) Not updating · rollout-census';
-  const { read } = page.getElementById('live').dataset;
+/** Takes back every claim that the page is current. The rest is not touched, so text stays selected. */
+function withdraw(problem) {
+  const live = document.getElementById('live');
+  const { read } = live.dataset;
   const age =
     read && ` What you see is from ${clockOf(read, { second: '2-digit' })}, and may no longer be true.`;
-  say('#alarm', problem + age);
-  say('.forecast', 'Not known, as the data is old');
-  say('.freshness', 'Old data');
-  say('h1.overall', 'Cannot tell whether all is well');
-  return page;
+  document.title = '(!) Not updating · rollout-census';
+  keepingPlace(document, () => {
+    live.className = 'offline';
+    say('#alarm', problem + age);
+    say('.forecast', 'Not known, as the data is old');
+    say('.freshness', 'Old data');
+    say('h1.overall', 'Cannot tell whether all is well');
+  });
+}
+
+/** A screen reader would read out the alarm each time that it was written. */
+function say(selector, text) {
+  const element = document.querySelector(selector);
+  if (element && element.textContent !== text) element.textContent = text;
 }
 
 async function keepFresh() {
   const { page, problem } = await fetchPage().catch(() => ({ problem: UNREACHABLE }));
   setTimeout(keepFresh, REFRESH_MS);
-  show(page ?? withdrawn(problem));
+  if (problem) withdraw(problem);
+  else if (getSelection().isCollapsed) show(page);
+  else if (Date.now() - shownAt > TIME_TO_COPY_MS) withdraw(SELECTED);
 }
 
 document.documentElement.classList.add('scripted');

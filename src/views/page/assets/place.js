@@ -1,19 +1,14 @@
 // Keeps the reader's place while the page changes under them. Whatever can move has an id, by which it is found again.
 
-const CONTEXT_CHARACTERS = 24;
 const opened = new Map();
 
 /** Runs `update`, which makes the document look like `page`. */
 export function keepingPlace(page, update) {
-  const range = getSelection().rangeCount > 0 ? getSelection().getRangeAt(0) : null;
-  const selected = range?.collapsed === false ? range : null;
-  const held = [selected?.startContainer, selected?.endContainer, document.activeElement]
-    .map((node) => closest(node, '.row'))
-    .filter(Boolean);
-  for (const row of held) if (!page.getElementById(row.id)) keepDeparted(row, page);
+  const held = document.activeElement.closest('.row');
+  if (held && !page.getElementById(held.id)) keepDeparted(held, page);
   keepOpen(page);
 
-  const restorers = [rememberFields(), rememberFocus(), rememberSelection(selected), rememberScroll(held)];
+  const restorers = [rememberFields(), rememberFocus(), rememberScroll(held)];
   update();
   for (const restore of restorers) restore();
 }
@@ -30,11 +25,7 @@ export function returnToPlace() {
   for (const event of ['click', 'toggle', 'scrollend']) document.addEventListener(event, note, true);
 }
 
-function closest(node, selector) {
-  return (node instanceof Element ? node : node?.parentElement)?.closest(selector);
-}
-
-/** A row that has left this page of its list stays, marked, for as long as the reader holds on to it. */
+/** A row that has left this page of its list stays, marked, for as long as it has the focus. */
 function keepDeparted(row, page) {
   const copy = graft(row, page.importNode(row, true), page);
   copy.classList.add('departed');
@@ -76,50 +67,8 @@ function rememberFocus() {
   };
 }
 
-/** Text around a selection changes, as an age does, so each end is found again by the text just inside it. */
-function rememberSelection(range) {
-  if (!range) return () => {};
-  const text = range.toString();
-  const start = mark(range.startContainer, range.startOffset);
-  const end = mark(range.endContainer, range.endOffset);
-  const most = Math.min(CONTEXT_CHARACTERS, text.length);
-  const first = start.text.slice(start.offset, start.offset + most);
-  const last = end.text.slice(Math.max(0, end.offset - most), end.offset);
-  return () => {
-    if (getSelection().rangeCount > 0 && getSelection().getRangeAt(0).toString() === text) return;
-    const from = find(start.id, first, start.offset, 0);
-    const to = find(end.id, last, end.offset - last.length, last.length);
-    if (from && to) getSelection().setBaseAndExtent(...from, ...to);
-  };
-}
-
-function mark(node, offset) {
-  const holder = closest(node, '[id]') ?? document.body;
-  const before = new Range();
-  before.setStart(holder, 0);
-  before.setEnd(node, offset);
-  return { id: holder.id, text: holder.textContent, offset: before.toString().length };
-}
-
-/** The point `into` characters into the occurrence of `words` that is nearest to where they were. */
-function find(id, words, was, into) {
-  const holder = document.getElementById(id);
-  if (!holder) return null;
-  const { textContent } = holder;
-  const [nearest = was] = [textContent.lastIndexOf(words, was), textContent.indexOf(words, was)]
-    .filter((index) => index >= 0)
-    .sort((a, b) => Math.abs(a - was) - Math.abs(b - was));
-  let left = nearest + into;
-  const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) {
-    if (left <= walker.currentNode.length) return [walker.currentNode, left];
-    left -= walker.currentNode.length;
-  }
-  return [holder, holder.childNodes.length];
-}
-
 /**
- * The row that the reader holds stays where it is on the screen. If they hold none, most of what they see does:
+ * The row with the focus stays where it is on the screen. If none has it, most of what the reader sees does:
  * a browser's own anchoring follows one row, even to another end of the list.
  */
 function rememberScroll(held) {
@@ -131,7 +80,7 @@ function rememberScroll(held) {
   const parts = [
     ...document.querySelectorAll('.row, main :is(section, details):not(:has(.row)), summary, footer'),
   ];
-  const anchors = [inView(held), inView(parts)].find((some) => some.length > 0) ?? [];
+  const anchors = [inView(held ? [held] : []), inView(parts)].find((some) => some.length > 0) ?? [];
   const from = scrollY;
   return () => {
     // At the top the reader is watching for what comes first.
