@@ -5,8 +5,9 @@ import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from './harness/use-cluster.ts';
 import { storyOf } from './stories/invent.ts';
 import { falseReplayOf, recordingOf, shrink } from './stories/keep.ts';
+import { PLAIN_STORIES } from './stories/plain.ts';
 import { playAll } from './stories/play.ts';
-import { brokenBy, TIMED } from './stories/promises.ts';
+import { brokenBy } from './stories/promises.ts';
 
 const { SEED = 1, STORIES = 40, STORY, KEEP } = process.env;
 const AT_ONCE = 40;
@@ -17,6 +18,7 @@ const stories = STORY
 const batches = Array.from({ length: Math.ceil(stories.length / AT_ONCE) }, (_, index) =>
   stories.slice(index * AT_ONCE, (index + 1) * AT_ONCE),
 );
+if (!STORY) batches[0].push(...PLAIN_STORIES);
 const cluster = useCluster();
 beforeAll(() => cluster.kubelet.stop());
 const [lastWords, advice, codes] = [[], [], []];
@@ -25,7 +27,7 @@ const brokeAPromise = (result) => brokenBy(result).length > 0;
 const reportOf = (results) =>
   results
     .flatMap((result) => [
-      `Seed ${result.story.seed}: ${JSON.stringify(result.story)}`,
+      `${result.story.name ?? `Seed ${result.story.seed}`}: ${JSON.stringify(result.story)}`,
       ...brokenBy(result).map(({ promise, how }) => `  ${promise}: ${how}`),
     ])
     .join('\n');
@@ -38,36 +40,23 @@ test.for(batches.map((batch) => [batch]))(
     lastWords.push(...results.flatMap(({ said }) => said.slice(-2)));
     advice.push(...results.flatMap((result) => result.advice.rounds.map(({ row }) => row)));
     codes.push(...results.flatMap(({ gates }) => gates.map(({ code }) => code)));
-    let failed = results.filter(brokeAPromise);
-    // Forty at once can hold the controller up for half of a story's deadline.
-    const late = failed.filter((result) => brokenBy(result).every(({ promise }) => TIMED.includes(promise)));
-    if (late.length > 0 && !STORY) {
-      console.warn(`Playing these again, without the others:\n${reportOf(late)}`);
-      const again = await playAll(
-        cluster,
-        late.map(({ story }) => story),
-      );
-      failed = [...failed.filter((result) => !late.includes(result)), ...again.filter(brokeAPromise)];
-    }
-    // Stories that were given are kept as they are.
+    const failed = results.filter(brokeAPromise);
+    // Stories that were given, and plain ones, are kept as they are.
     for (const result of KEEP ? (STORY ? results : failed) : []) {
-      const kept = STORY || falseReplayOf(result) ? result : await shrink(cluster, result);
+      const kept =
+        STORY || result.story.outcomes || falseReplayOf(result) ? result : await shrink(cluster, result);
       mkdirSync(KEEP, { recursive: true });
-      writeFileSync(join(KEEP, `${kept.story.seed}.json`), JSON.stringify(recordingOf(kept)));
+      writeFileSync(
+        join(KEEP, `${kept.story.name ?? kept.story.seed}.json`),
+        JSON.stringify(recordingOf(kept)),
+      );
     }
     expect(failed.length, reportOf(failed)).toBe(0);
   },
 );
 
 // Saying nothing would keep most of the promises.
-test.runIf(!STORY)('and most outcomes are known, stalls are seen, and advice is given', () => {
-  const known = (name) => {
-    const all = lastWords.filter(({ by }) => by === name).flatMap(({ rollouts }) => rollouts);
-    return all.filter(({ outcome }) => outcome !== null).length / all.length;
-  };
-  console.log(`Outcomes known: ${known('watcher')} to the watcher, ${known('late')} to the late exporter.`);
-  expect(known('watcher')).toBeGreaterThan(0.55);
-  expect(known('late')).toBeGreaterThan(0.3);
+test.runIf(!STORY)('and stalls are seen, advice is given, and gates pass and fail', () => {
   expect(lastWords.filter(({ row }) => row.tags.includes('stalled'))).not.toEqual([]);
   const suspects = advice.flatMap(({ suspect }) => suspect?.kind ?? []);
   const followed = advice.filter(({ rollbackTo }) => rollbackTo).length;
@@ -78,6 +67,4 @@ test.runIf(!STORY)('and most outcomes are known, stalls are seen, and advice is 
   expect(followed).toBeGreaterThan(stories.length / 20);
   console.log(`Gates: ${codes.length}, of which ${codes.filter((code) => code === 0).length} passed.`);
   expect(codes).toEqual(expect.arrayContaining([0, 1]));
-  const outcomes = lastWords.flatMap(({ rollouts }) => rollouts.map(({ outcome }) => outcome));
-  expect(outcomes).toEqual(expect.arrayContaining(['completed', 'rolled_back', 'superseded', 'in_flight']));
 });

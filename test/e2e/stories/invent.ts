@@ -1,7 +1,7 @@
 // Random stories: how a Deployment is set up, and what people and pods then do to it.
 import fc from 'fast-check';
 
-const rolling = (maxSurge, maxUnavailable) => ({ rollingUpdate: { maxSurge, maxUnavailable } });
+export const rolling = (maxSurge, maxUnavailable) => ({ rollingUpdate: { maxSurge, maxUnavailable } });
 const weighted = (weights) =>
   fc.constantFrom(...Object.entries(weights).flatMap(([value, weight]) => Array(weight).fill(value)));
 

@@ -1,14 +1,17 @@
 // Plays stories on the real controller, each in its own namespace, while exporters watch. It is the kubelet too.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { apiServer } from '../../support/api-server.ts';
 import { until } from '../../support/until.ts';
 import { startExporter } from '../harness/exporter.ts';
 import { isReady, setReady } from '../harness/kubelet.ts';
 import { watch } from '../harness/watch.ts';
 import { deploy } from '../harness/workload.ts';
 import { followAdvice } from './advice.ts';
-import { startGate } from './gate.ts';
+import { dated } from './clock.ts';
+import { replayedGates, startGate } from './gate.ts';
 import { kubelet } from './kubelet.ts';
-import { replayedClaims } from './replay.ts';
+import { seenAtRest } from './plain.ts';
+import { replayedClaims, replayedTags } from './replay.ts';
 import { DEADLINE, RESTARTED_AT, revisionOf, truthOf, versionOf } from './truth.ts';
 
 const KINDS = {
@@ -52,8 +55,21 @@ const ACTIONS = {
 
 let batches = 0;
 
-/** Gives, for each story, what truly happened and all that the exporters said. */
+/** Gives, for each story, what truly happened, and all that the product said of it, then and on the recorded changes. */
 export async function playAll(cluster, stories) {
+  const api = await apiServer([]);
+  const results = [];
+  for (const result of await playLive(cluster, stories))
+    results.push({
+      ...result,
+      replayed: replayedClaims(result),
+      sights: replayedTags(result),
+      replayedGates: await replayedGates(result, api),
+    });
+  return results;
+}
+
+async function playLive(cluster, stories) {
   const batch = `batch-${++batches}`;
   const start = (...flags) =>
     startExporter([
@@ -62,7 +78,7 @@ export async function playAll(cluster, stories) {
       `--selector=batch=${batch}`,
       '--interval=400ms',
       ...flags,
-    ]).then((exporter) => Object.assign(exporter, { startedAt: Date.now() }));
+    ]);
   const exporters = { watcher: await start(), restarted: await start() };
   exporters.adviser = await start('--pods', `--kubeconfig=${cluster.admin}`, '--interval=700ms');
   let restarting = null;
@@ -114,9 +130,7 @@ export async function playAll(cluster, stories) {
     for (const row of deployments) {
       const own = rollouts.filter(({ namespace }) => namespace === row.namespace);
       const listedAt = Date.parse(scopes[0].lastSuccess);
-      lives
-        .get(row.namespace)
-        .said.push({ by: name, since: exporter.startedAt, listedAt, row, rollouts: own });
+      lives.get(row.namespace).said.push({ by: name, listedAt, row, rollouts: own });
     }
   }
   let [playing, asking] = [true, true];
@@ -146,8 +160,8 @@ export async function playAll(cluster, stories) {
     const results = await Promise.all(
       [...lives].map(async ([namespace, { story, changes, said, marks, gates }]) => ({
         gates: await Promise.all(gates),
-        ...{ story, changes: [...changes], said, marks },
-        truth: truthOf(changes),
+        ...{ story, changes: dated(changes), said, marks },
+        truth: truthOf(dated(changes)),
         views: await viewsOf(exporters.watcher, namespace),
       })),
     );
@@ -159,7 +173,6 @@ export async function playAll(cluster, stories) {
     return results.map((result, index) => ({
       ...result,
       advice: advice[index],
-      replayed: replayedClaims(result),
     }));
   } finally {
     playing = asking = false;
@@ -169,13 +182,14 @@ export async function playAll(cluster, stories) {
 }
 
 async function play(life, namespace, batch) {
-  const { first, spec, steps } = life.story;
+  const { first, spec, steps, outcomes } = life.story;
   life.workload = await deploy(life.stage.cluster, `${namespace}/web`, {
     ...{ version: `${first}-0`, labels: { batch }, settle: false },
     container: { envFrom: [{ configMapRef: { name: 'settings' } }] },
     ...{ progressDeadlineSeconds: DEADLINE / 1000, ...spec },
   });
   for (const [index, [seconds, action]] of steps.entries()) {
+    if (outcomes) await seenAtRest(life);
     await sleep(seconds * 1000);
     life.marks.push(Date.now());
     const [verb, word] = action in ACTIONS ? [action] : action.split(' ');

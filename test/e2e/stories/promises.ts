@@ -4,8 +4,8 @@ import { SOAK } from './gate.ts';
 import { SICK } from './kubelet.ts';
 import { DEADLINE, fullyAvailable } from './truth.ts';
 
-/** The cluster's times are to the second, and news of a change takes a moment to reach the test. */
-const SLACK = 2000;
+/** The cluster's times are to the second. */
+const SLACK = 1000;
 const ENDED = ['completed', 'rolled_back', 'superseded'];
 const PAGE_WORDS = {
   completed: 'completed',
@@ -18,8 +18,7 @@ const PAGE_WORDS = {
 const claims = (said) => said.flatMap(({ by, rollouts }) => rollouts.map((rollout) => ({ by, ...rollout })));
 const turnsOf = (truth, revision) => truth.filter((turn) => turn.revision === revision);
 const lastOf = (said, name) => said.findLast(({ by }) => by === name);
-/** The turn that a list showed, unless the template changed about then. */
-const turnAt = (truth, time) => truth.find(({ from, until }) => from + SLACK < time && time < until);
+const turnAt = (truth, time) => truth.findLast(({ from }) => from <= time);
 const differs = (what, a, b) =>
   JSON.stringify(a) === JSON.stringify(b) ? [] : [`${what}: ${JSON.stringify(a)}, not ${JSON.stringify(b)}`];
 
@@ -31,12 +30,31 @@ export function isFalse({ revision, outcome }, truth) {
     : revision === truth.at(-1).revision || turns.some(({ finished }) => finished);
 }
 
-/** These go by the test's own clock, so a machine that is starved for seconds breaks them by itself. */
-export const TIMED = [
-  'a rollout that keeps gaining is never stalled',
-  'a rollout that is stuck is stalled, in time',
-  'the gate passes a healthy release',
-];
+/** When a turn was last given a whole deadline, as far as the process that had this sight can know. */
+function idleSince(truth, turn, { since, interval, listedAt }) {
+  // Pods that come and go between two lists are never seen.
+  const gainsOf = ({ gains }) =>
+    gains.filter(({ from, until }) => from <= listedAt && (from <= since || until - from >= interval));
+  const sofar = truth.slice(0, truth.indexOf(turn) + 1);
+  const unserved = sofar.slice(sofar.findLastIndex((one) => gainsOf(one).length > 0) + 1);
+  // Three templates in a row that have had no pod share one deadline.
+  if (unserved.length >= 3) return unserved[0].from;
+  return Math.max(turn.from, ...gainsOf(turn).map(({ from }) => from));
+}
+
+/** It finished without coming near its deadline, and was then left alone for longer than a gate needs. */
+function isHealthy({ from, until, gains, edits, timeouts, finishedAt, slept }, spans) {
+  if (!finishedAt || slept || timeouts.length > 0) return false;
+  const moves = [from, ...gains.map((gain) => gain.from).filter((at) => at < finishedAt), finishedAt];
+  const end = finishedAt + SOAK + 2 * SLACK;
+  return (
+    moves.slice(1).every((at, index) => at - moves[index] < DEADLINE - SLACK) &&
+    gains.every((gain) => gain.until > end) &&
+    spans.some((span) => span.from <= finishedAt && end < span.until) &&
+    !edits.some((at) => finishedAt <= at && at < end) &&
+    end < until
+  );
+}
 
 export const PROMISES = {
   'completed only if every pod of that revision was available at one time': ({ said, replayed, truth }) =>
@@ -70,36 +88,38 @@ export const PROMISES = {
         ({ by, revision, returnsTo }) => `${by} says that revision ${revision} rolls back to ${returnsTo}`,
       ),
 
-  'a rollout that keeps gaining is never stalled': ({ said, truth, marks }) =>
-    said.flatMap(({ by, row, listedAt }) => {
+  'a plain story has its outcomes known': ({ story, said }) =>
+    Object.entries(story.outcomes ?? {}).flatMap(([by, outcomes]) =>
+      Object.entries(outcomes).flatMap(([number, outcome]) => {
+        const rollout = lastOf(said, by).rollouts.find(({ revision }) => revision === Number(number));
+        return differs(`${by} on revision ${number}`, rollout?.outcome, outcome);
+      }),
+    ),
+
+  'a rollout that keeps gaining is never stalled': ({ sights, truth }) =>
+    sights.flatMap((sight) => {
+      const { by, tags, listedAt } = sight;
+      if (!tags.includes('stalled')) return [];
       const turn = turnAt(truth, listedAt);
-      if (!turn || !row.tags.includes('stalled')) return [];
-      // Three templates in a row that have had no pod share one deadline.
-      const earlier = truth.slice(0, truth.indexOf(turn));
-      const unserved = earlier.slice(
-        earlier.findLastIndex(({ gains, isReturn }) => gains.length > 0 && !isReturn) + 1,
-      );
-      const seenAt = unserved.length >= 2 ? unserved[0].from : turn.from;
-      const began = marks.findLast((mark) => mark <= seenAt) ?? seenAt;
-      const idleSince = Math.max(began, ...turn.gains.filter((at) => at < listedAt - SLACK));
-      const gainsNow = turn.gains.some((at) => Math.abs(at - listedAt) <= SLACK);
-      const idle = listedAt - idleSince;
-      // An undo that moves no pod gets no new deadline from the controller, whose verdict stands.
-      const timedOut = turn.timedOutAt > idleSince && turn.timedOutAt < listedAt + SLACK;
-      return idle < DEADLINE - SLACK && !gainsNow && !timedOut
-        ? [`${by} says stalled after ${idle} ms of ${turn.template}`]
+      const since = idleSince(truth, turn, sight);
+      // A busy controller's own deadline can run out sooner, and its verdict stands.
+      const timedOut = turn.timeouts.some((at) => since - SLACK <= at && at <= listedAt);
+      return listedAt - since < DEADLINE - SLACK && !timedOut
+        ? [`${by} says stalled after ${listedAt - since} ms of ${turn.template}`]
         : [];
     }),
 
-  'a rollout that is stuck is stalled, in time': ({ said, truth }) =>
-    said.flatMap(({ by, since, row, listedAt }) => {
+  'a rollout that is stuck is stalled, in time': ({ sights, truth }) =>
+    sights.flatMap(({ by, since, interval, tags, listedAt, hasStatus }) => {
+      // A Deployment that the controller has never looked at is `pending`, and has no rollout yet.
+      if (!hasStatus) return [];
       const turn = turnAt(truth, listedAt);
-      if (!turn || turn.whole || turn.slept || row.tags.includes('paused') || row.tags.includes('stalled'))
-        return [];
-      // One that started late may not be able to date what it missed.
-      if (since > turn.from - SLACK && (by === 'late' || turn.isReturn)) return [];
-      const idle = listedAt - Math.max(since, ...turn.stirs.filter((at) => at < listedAt + SLACK));
-      return idle > DEADLINE + SLACK ? [`${by} sees no stall after ${idle} ms of ${turn.template}`] : [];
+      if (turn.whole || turn.slept || tags.includes('paused') || tags.includes('stalled')) return [];
+      // A return can leave no mark, so it is known only to a process that listed the template before it.
+      const left = truth[truth.indexOf(turn) - 1];
+      if (turn.isReturn && Math.max(since, left.from) + interval > turn.from) return [];
+      const idle = listedAt - Math.max(since, ...turn.stirs.filter((at) => at <= listedAt));
+      return idle > DEADLINE + interval ? [`${by} sees no stall after ${idle} ms of ${turn.template}`] : [];
     }),
 
   'an exporter that started late never contradicts the one that saw it all'({ said }) {
@@ -162,29 +182,24 @@ export const PROMISES = {
       return suspect && !mayBe[suspect.kind] ? [`${suspect.kind}: ${suspect.evidence} ${summary}`] : [];
     }),
 
-  'the gate passes only what was fully available, and stayed so through the soak': ({ gates, changes }) =>
+  'the gate passes only what was fully available': ({ gates, changes }) =>
     gates
+      .filter(({ code, version }) => code === 0 && fullyAvailable(changes, version).length === 0)
+      .map(({ version, stderr }) => `${version}: ${stderr}`),
+
+  'the gate passes only what stayed available through the soak': ({ replayedGates, changes }) =>
+    replayedGates
       .filter(({ code, version, until }) => {
-        const lasted = (span) => Math.min(span.until, until) - span.from >= SOAK - SLACK / 4;
+        const lasted = (span) => Math.min(span.until, until) - span.from >= SOAK;
         return code === 0 && !fullyAvailable(changes, version).some(lasted);
       })
       .map(({ version, stderr }) => `${version}: ${stderr}`),
 
-  'the gate passes a healthy release': ({ gates, changes, truth }) =>
-    gates
-      .filter(({ code, version, from }) => {
+  'the gate passes a healthy release': ({ replayedGates, changes, truth }) =>
+    replayedGates
+      .filter(({ code, version }) => {
         const turn = truth.find((one) => one.version === version);
-        const [span] = fullyAvailable(changes, version);
-        // Three templates in a row that have had no pod share one deadline, which may have run out already.
-        const isSoon =
-          span?.from - from < DEADLINE - SLACK && truth.slice(0, truth.indexOf(turn)).at(-1)?.whole;
-        return (
-          code !== 0 &&
-          isSoon &&
-          span.steady &&
-          Math.min(span.until, turn.until) - span.from > SOAK + 2 * SLACK &&
-          !turn.slept
-        );
+        return code !== 0 && isHealthy(turn, fullyAvailable(changes, version));
       })
       .map(({ version, stderr }) => `${version}: ${stderr}`),
 

@@ -10,13 +10,17 @@ export const templateOf = (pod) => `${versionOf(pod)} ${pod.metadata.annotations
 export const revisionOf = ({ metadata }) =>
   Number(metadata.annotations?.['deployment.kubernetes.io/revision']);
 
+export const hasStatus = (deployment) => Object.keys(deployment?.status ?? {}).length > 0;
+
 export const inOrder = (changes) =>
   changes.toSorted((a, b) => a.object.metadata.resourceVersion - b.object.metadata.resourceVersion);
 
 /**
  * One turn for each time that the template changed, oldest first. A turn was `whole` if every pod that was wanted
- * was ready at one time, and `finished` if the controller saw that with no other pod left. `gains` are the times at
- * which its set had more pods ready than ever, and `stirs` those of anything else that may grant it more time.
+ * was ready at one time, and `finished` if the controller saw that with no other pod left. Each of `gains` lasts from
+ * when its set had more pods ready than ever in this turn, until it had fewer again. `stirs` are the times of anything
+ * else that may grant it more time, `timeouts` those at which the controller called it late, and `edits` those of
+ * each new spec.
  */
 export function truthOf(changes) {
   const turns = [];
@@ -39,9 +43,11 @@ export function truthOf(changes) {
         isReturn,
         from: at,
         until: Infinity,
-        best: ready,
+        best: 0,
         gains: [],
         stirs: [at],
+        timeouts: [],
+        edits: [],
       });
     }
     const turn = turns.at(-1);
@@ -55,11 +61,15 @@ export function truthOf(changes) {
       );
       if (late) late.revision = revisionOf(object);
     }
-    // News can be slow to reach a busy test, but the cluster dates a gain to the second.
-    const written = set?.metadata.managedFields.find(({ subresource }) => subresource === 'status')?.time;
-    if (ready > turn.best) turn.gains.push(Math.min(at, Date.parse(written) + 1000));
+    for (const one of turns) {
+      const left = setOf(one.template)?.status.readyReplicas ?? 0;
+      for (const gain of one.gains) if (left < gain.ready) gain.until = Math.min(gain.until, at);
+    }
+    if (ready > turn.best) turn.gains.push({ ready, from: at, until: Infinity });
     turn.best = Math.max(turn.best, ready);
-    if (object === set || (kind === 'Deployment' && before?.spec.paused !== spec.paused)) turn.stirs.push(at);
+    const isFirstStatus = kind === 'Deployment' && !hasStatus(before) && hasStatus(object);
+    if (isFirstStatus || object === set || (kind === 'Deployment' && before?.spec.paused !== spec.paused))
+      turn.stirs.push(at);
 
     // The controller goes on with a revision until it has made the next, whatever the template says.
     for (const one of [turn, turns.findLast(({ revision }) => revision) ?? turn]) {
@@ -72,12 +82,10 @@ export function truthOf(changes) {
     turn.finished ||= spec.replicas > 0 && observed && counts.every((count) => count === spec.replicas);
     if (turn.finished) turn.finishedAt ??= at;
     const verdict = status.conditions?.find(({ reason }) => reason === 'ProgressDeadlineExceeded');
-    if (
-      observed &&
-      verdict?.message.includes(set?.metadata.name) &&
-      Date.parse(verdict.lastUpdateTime) > turn.from
-    )
-      turn.timedOutAt ??= at;
+    const isAboutIt = verdict?.message.includes(set ? set.metadata.name : 'Deployment');
+    if (observed && isAboutIt && Date.parse(verdict.lastUpdateTime) > turn.from - 1000)
+      turn.timeouts.push(at);
+    if (kind === 'Deployment' && before?.metadata.generation !== metadata.generation) turn.edits.push(at);
     turn.slept ||= spec.replicas === 0;
   }
   return turns;
@@ -97,25 +105,9 @@ export function fullyAvailable(changes, version) {
     // Pods that a scale-up adds have not been lost.
     const needed = open ? Math.min(spec.replicas, open.most) : spec.replicas;
     const holds = versionOf(spec.template) === version && ready.length >= needed;
-    if (open && holds)
-      Object.assign(open, {
-        most: ready.length,
-        steady:
-          open.steady &&
-          spec.replicas === open.replicas &&
-          !spec.paused &&
-          templateOf(spec.template) === open.template,
-      });
+    if (open && holds) open.most = ready.length;
     else if (open) open.until = at;
-    else if (holds)
-      spans.push({
-        from: at,
-        until: Infinity,
-        most: ready.length,
-        replicas: spec.replicas,
-        template: templateOf(spec.template),
-        steady: !spec.paused,
-      });
+    else if (holds) spans.push({ from: at, until: Infinity, most: ready.length });
   }
   return spans;
 }
