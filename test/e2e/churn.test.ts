@@ -1,7 +1,8 @@
 // Cheap reading must not change the answer: protobuf against JSON, and steady refreshes against a full census.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { until } from '../support/until.ts';
 import { check, startExporter } from './harness/exporter.ts';
 import { startRelay } from './harness/relay.ts';
@@ -72,7 +73,14 @@ const ACTIONS = {
       `app=${workload.name}`,
       '--wait=false',
     ]),
-  /** More than a round deletes. Between sweeps, only their total shows that empty sets came or went. */
+  async replace(workload) {
+    await workload.remove();
+    await until('its sets to go', async () => (await workload.sets()).length === 0);
+    await create(workloads.indexOf(workload));
+  },
+};
+/** These change no Deployment, so only a sweep sees them. */
+const BY_HAND = {
   'add sets by hand': ({ namespace, name }, step) =>
     Promise.all([1, 2, 3].map((index) => createSet(namespace, `manual-${step}-${index}`, name))),
   async 'delete an old set'(workload) {
@@ -87,58 +95,91 @@ const ACTIONS = {
         '--ignore-not-found',
       ]);
   },
-  async replace(workload) {
-    await workload.remove();
-    await until('its sets to go', async () => (await workload.sets()).length === 0);
-    await create(workloads.indexOf(workload));
-  },
 };
 
 const censusVia = async ({ kubeconfig }) =>
   JSON.parse((await check(['--kubeconfig', kubeconfig, '-o', 'json'])).stdout).deployments;
-/** Leaves out what depends on the time of reading, or on what a process has seen. */
-const facts = (rows) =>
-  rows.map((row) => ({
-    ...row,
-    summary: null,
-    rolloutStart: null,
-    lastProgress: null,
-    stallDeadline: null,
-    rolling: null,
-    rollback: null,
-    since: Object.keys(row.since).filter((spell) => row.since[spell]),
-    lostPods: null,
-    recovering: null,
-    suspect: null,
-    rollbackTo: null,
-    noWayBack: null,
-    changes: null,
-    writtenBy: null,
-  }));
 
-test("under random churn, every row equals a full census's once it settles", async () => {
+/** The cluster's times are to the second, and a watcher may date a change by the list that showed it. */
+const SLACK = 2000;
+const unknownOrEqual = (fresh, steady) => fresh === null || isDeepStrictEqual(fresh, steady);
+const onlyIf = (fresh, steady) => !fresh || steady;
+const unknownOrNoEarlier = (fresh, steady) =>
+  fresh === null || Date.parse(fresh) >= Date.parse(steady) - SLACK;
+
+/** A fresh process may know less of these than one that has watched, and may be later. It never contradicts. */
+const REMEMBERED = {
+  rolloutStart: unknownOrNoEarlier,
+  lastProgress: unknownOrNoEarlier,
+  stallDeadline: unknownOrNoEarlier,
+  since: (fresh, steady) =>
+    Object.keys(steady).every(
+      (tag) => !fresh[tag] === !steady[tag] && unknownOrNoEarlier(fresh[tag], steady[tag]),
+    ),
+  lostPods: onlyIf,
+  recovering: onlyIf,
+  suspect: unknownOrEqual,
+  rollbackTo: unknownOrEqual,
+  changes: unknownOrEqual,
+  writtenBy: unknownOrEqual,
+};
+/** A process that knows less of these says so in its sentences. */
+const TOLD = ['lostPods', 'recovering', 'suspect', 'rollbackTo', 'changes'];
+
+/** Sentences count ages up to the moment of reading. */
+const ageless = (rows) => JSON.parse(JSON.stringify(rows).replaceAll(/ (\d+(ms|[hms]))+\b/g, ' AGE'));
+
+/** Gives the fresh row with all that it may lack filled in, so that whatever still differs is a fault. */
+function filledIn(fresh, steady) {
+  const allowed = Object.keys(REMEMBERED).filter((field) => REMEMBERED[field](fresh[field], steady[field]));
+  if (TOLD.some((field) => !isDeepStrictEqual(fresh[field], steady[field])))
+    allowed.push('summary', 'noWayBack');
+  return { ...fresh, ...Object.fromEntries(allowed.map((field) => [field, steady[field]])) };
+}
+
+let serial = 0;
+
+/** After each round of random actions, the exporter's rows must come to equal a full census's. */
+async function churn(exporter, actions, rounds) {
+  const step = fc.tuple(fc.nat(workloads.length - 1), fc.constantFrom(...Object.keys(actions)), fc.nat(300));
+  for (const round of fc.sample(fc.array(step, { minLength: 15, maxLength: 15 }), {
+    seed: 5,
+    numRuns: rounds,
+  })) {
+    for (const [index, action, pause] of round) {
+      await actions[action](workloads[index], serial++);
+      await sleep(pause);
+    }
+    await vi.waitFor(
+      async () => {
+        const [{ deployments }, full] = await Promise.all([exporter.census(), censusVia(cluster.reader)]);
+        const steady = ageless(deployments);
+        expect(full).toHaveLength(workloads.length);
+        expect(steady).toEqual(ageless(full).map((row, index) => filledIn(row, steady[index])));
+      },
+      { timeout: 30_000 },
+    );
+  }
+}
+
+test("under random churn, steady refreshes give a full census's rows once it settles", async () => {
   const relay = await cluster.own(startRelay(cluster));
   const exporter = await cluster.own(
     startExporter(['--kubeconfig', relay.kubeconfig, '--sweep-interval=24h']),
   );
-  const step = fc.tuple(fc.nat(workloads.length - 1), fc.constantFrom(...Object.keys(ACTIONS)), fc.nat(300));
-  let serial = 0;
-  for (const round of fc.sample(fc.array(step, { minLength: 15, maxLength: 15 }), { seed: 5, numRuns: 4 })) {
-    for (const [index, action, pause] of round) {
-      await ACTIONS[action](workloads[index], serial++);
-      await sleep(pause);
-    }
-    const settled = async () => {
-      const [steady, full] = await Promise.all([exporter.census(), censusVia(cluster.reader)]);
-      expect(facts(steady.deployments)).toEqual(facts(full));
-      return true;
-    };
-    await until('the rows to agree', settled, 30_000);
-  }
+  await churn(exporter, ACTIONS, 4);
   const lists = relay.seen.filter(({ url }) => /replicasets\?limit=500(?!.*continue)/.test(url));
   expect(lists.filter(({ url }) => url.includes('/namespaces/')).length).toBeGreaterThan(lists.length / 2);
   expect(lists.filter(({ url, status }) => url.includes('NotOlderThan') && status === 200)).not.toEqual([]);
   expect(await exporter.metric('up')).toBe(1);
+  await exporter.stop();
+});
+
+test('a sweep finds the sets that were added or deleted by hand', async () => {
+  const exporter = await cluster.own(
+    startExporter(['--kubeconfig', cluster.reader.kubeconfig, '--sweep-interval=2s']),
+  );
+  await churn(exporter, BY_HAND, 1);
   await exporter.stop();
 });
 
@@ -153,8 +194,7 @@ test('protobuf and JSON give equal censuses', async () => {
   await workloads[2].until(({ conditions }) => conditions.some(({ type }) => type === 'ReplicaFailure'));
   await cluster.kill('kube-controller-manager');
 
-  const timeless = (rows) => rows.map((row) => ({ ...row, summary: row.summary.replace(/ for \d\w+/, '') }));
-  const [viaProtobuf, viaJson] = (await Promise.all([asProtobuf, asJson].map(censusVia))).map(timeless);
+  const [viaProtobuf, viaJson] = (await Promise.all([asProtobuf, asJson].map(censusVia))).map(ageless);
   expect(viaProtobuf).toEqual(viaJson);
   expect(viaProtobuf.flatMap(({ tags }) => tags)).toEqual(
     expect.arrayContaining(['blocked', 'quiet', 'recreate', 'stale']),

@@ -48,7 +48,7 @@ const TABLES = {
     ['0042', '1e3', '1', 'completed', AGE, '007'],
     ['catalog', 'search', '1', 'completed', AGE, 'retail'],
     ['catalog', 'search', '2', 'rolled_back', AGE, 'retail'],
-    ['catalog', 'search', '3', 'completed', expect.toBeOneOf([AGE, 'unknown']), 'retail'],
+    ['catalog', 'search', '3', 'completed', 'unknown', 'retail'],
     ['shop', 'checkout', '1', 'completed', AGE, 'retail'],
     ['shop', 'checkout', '2', 'completed', AGE, 'retail'],
   ],
@@ -124,7 +124,14 @@ beforeAll(async () => {
   await search.patch({ progressDeadlineSeconds: 1 });
   await scraped('rollout_census_rollout_failed_seconds{deployment="search"}');
   await search.patch({ progressDeadlineSeconds: 600 });
-  await search.undo();
+  // A rollback that begins and ends between two lists has no start, and so no duration.
+  for (const { pid } of exporters) process.kill(pid, 'SIGSTOP');
+  try {
+    await search.undo();
+    await search.settled();
+  } finally {
+    for (const { pid } of exporters) process.kill(pid, 'SIGCONT');
+  }
   await checkout.patch({ progressDeadlineSeconds: 3 });
   await checkout.release('bad');
   end = await scraped(

@@ -131,6 +131,7 @@ test("the scorecard's queries count each rollout once, across three exporters", 
 
 test('each line says what it was, what changed, what wrote it, and whether it failed', async () => {
   const api = await deploy(cluster, 'night/api');
+  const creator = (await api.get()).metadata.managedFields.find(({ fieldsV1 }) => fieldsV1['f:spec']).manager;
   const kubectl = async (words) => {
     await sleep(1100);
     await cluster.shell(`kubectl -n night ${words}`);
@@ -142,7 +143,15 @@ test('each line says what it was, what changed, what wrote it, and whether it fa
   await kubectl('rollout restart deploy/api');
   await kubectl('set image deploy/api api=registry.example/shop/api:2');
   await kubectl('annotate --overwrite deploy/api kubernetes.io/change-cause="A new pool"');
-  await kubectl('rollout undo deploy/api');
+  // A rollback has a start, and so a writer, only if it is seen under way.
+  api.hold();
+  await api.undo();
+  await until('the rollback', async () => {
+    const [{ revision, outcome }] = await listOf(watcher, '?namespace=night');
+    return revision === 5 && outcome === 'in_flight';
+  });
+  api.unhold();
+  await api.settled();
   const lines = async (exporter) =>
     (await listOf(exporter, '?namespace=night')).map(({ kind, failed, changes, changeCause, writtenBy }) => [
       ...[kind, failed, changes?.map(({ field }) => field).join(), changeCause, writtenBy],
@@ -150,17 +159,11 @@ test('each line says what it was, what changed, what wrote it, and whether it fa
   await expect
     .poll(() => lines(watcher))
     .toEqual([
-      [
-        'rollback',
-        false,
-        'containers[api].image',
-        null,
-        expect.toBeOneOf(['kubectl', 'kubectl-rollout', null]),
-      ],
+      ['rollback', false, 'containers[api].image', null, 'kubectl'],
       ['release', true, 'containers[api].image', 'A new pool', 'kubectl-set'],
       ['restart', false, 'annotations[kubectl.kubernetes.io/restartedAt]', null, 'kubectl-rollout'],
       ['release', false, 'containers[api].env[PASSWORD]', 'kubectl patch', 'kubectl-patch'],
-      ['release', false, undefined, null, expect.anything()],
+      ['release', false, undefined, null, creator],
     ]);
   expect((await listOf(watcher, '?namespace=night&failed=true')).map(({ revision }) => revision)).toEqual([
     4,
