@@ -121,7 +121,8 @@ const REMEMBERED = {
   suspect: unknownOrEqual,
   rollbackTo: unknownOrEqual,
   changes: unknownOrEqual,
-  writtenBy: unknownOrEqual,
+  // A write in the second in which the revision before began names no writer, and only a watcher may know that start.
+  writtenBy: (fresh, steady) => steady === null || unknownOrEqual(fresh, steady),
 };
 /** A process that knows less of these says so in its sentences. */
 const TOLD = ['lostPods', 'recovering', 'suspect', 'rollbackTo', 'changes'];
