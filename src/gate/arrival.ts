@@ -2,7 +2,8 @@
 // something shows that the manifest did arrive, and that a webhook then rewrote the field.
 import { inWords } from '../words/wording.js';
 import { clip } from '../text/printable.js';
-import type { Settings, Workload } from '../model/workload.js';
+import type { Fields } from '../model/template.js';
+import type { Workload } from '../model/workload.js';
 import { describeLacking, type Goal, type Manifest } from './goal.js';
 
 /** How long a template that Helm or kubectl wrote may differ before that is put down to a webhook. */
@@ -10,6 +11,9 @@ export const DIRECT_PATIENCE = 30_000;
 const MOST_NAMED = 8;
 /** If a sync leaves one of these different, it is likelier to have been that of an earlier commit. */
 const SELDOM_REWRITTEN = /^(?:annotations|labels|volumes)|\]\.(?:env|args|command)/;
+/** Images have rules of their own. */
+const IMAGE = /\]\.image$/;
+const COMMAND_LINE = /\.(?:args|command)$/;
 
 export interface Arrival {
   workload: Workload;
@@ -35,8 +39,8 @@ export function followArrival(
   workload: Workload,
   { at, goal }: { at: number; goal: Goal },
 ): Arrival {
-  const from = (found: Settings): Difference[] =>
-    differencesOf('', manifest.settings ?? [], found).filter(
+  const from = (found: Fields): Difference[] =>
+    differencesOf('', manifest.settings ?? new Map(), found).filter(
       ({ field }) => !goal.ignored.some((one) => one.test(field)),
     );
   const last = before === 'absent' ? undefined : before;
@@ -94,24 +98,15 @@ function fieldsIn(differences: Difference[]): string {
 }
 
 /** What `wanted` sets and `found` does not have. Whatever else `found` has is no difference. */
-function differencesOf(field: string, wanted: Settings, found: Settings | undefined): Difference[] {
-  const isMissing = found === undefined && field.endsWith(']');
-  if (typeof wanted === 'string') return wanted === (found ?? '') ? [] : [{ field, isMissing }];
-  if (isList(wanted)) {
-    const items = found !== undefined && isList(found) ? found : [];
-    const isThere = (item: Settings): boolean =>
-      items.some((other) => differencesOf('', item, other).length === 0);
-    return wanted.every(isThere) ? [] : [{ field, isMissing }];
-  }
-  if (isMissing) return [{ field, isMissing }];
-  const fields = new Map(typeof found === 'object' ? Object.entries(found) : []);
-  return Object.entries(wanted).flatMap(([name, inner]) =>
-    differencesOf(
-      name.startsWith('[') || !field ? field + name : `${field}.${name}`,
-      inner,
-      fields.get(name),
-    ),
-  );
+function differencesOf(field: string, wanted: Fields, found: Fields): Difference[] {
+  const [want, have] = [wanted.get(field), found.get(field)];
+  if (!want || IMAGE.test(field)) return [];
+  if (!have && field.endsWith(']')) return [{ field, isMissing: true }];
+  if (want.children.length > 0) return want.children.flatMap((child) => differencesOf(child, wanted, found));
+  const isThere =
+    want.items.length > 0 && !COMMAND_LINE.test(field)
+      ? want.items.every((item) => have?.items.includes(item))
+      : want.digest === (have?.digest ?? '') ||
+        (!want.digest && [...(have?.children ?? []), ...(have?.items ?? [])].length > 0);
+  return isThere ? [] : [{ field, isMissing: false }];
 }
-
-const isList = (settings: Settings): settings is readonly Settings[] => Array.isArray(settings);

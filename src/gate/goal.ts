@@ -2,7 +2,8 @@
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
 import { allContainers, fullName, imagesOf, type Container, type Deployment } from '../model/objects.js';
-import type { Settings, WorkloadKind } from '../model/workload.js';
+import type { Fields } from '../model/template.js';
+import type { WorkloadKind } from '../model/workload.js';
 import { hidesTag, imageMatches, sameRepository } from './images.js';
 
 export const UNTIL = ['quiet', 'rolled-out'] as const;
@@ -15,7 +16,7 @@ export interface Manifest {
   name: string;
   containers: Container[];
   /** Null where only a name is known. */
-  settings: Settings | null;
+  settings: Fields | null;
   /** A Job that is applied suspended is not meant to run yet. */
   suspend: boolean;
   /** Of a StatefulSet, if it sets one. */

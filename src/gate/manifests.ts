@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { plainTemplate } from '../kube/decode/json.js';
 import { isOfGroup } from '../kube/decode/wire.js';
-import { settingsOf } from '../kube/decode/settings.js';
+import { flattenTemplate } from '../kube/decode/flatten.js';
 import { objectsOf } from '../kube/file/objects.js';
 import { InputError } from '../text/input-error.js';
 import type { Labels } from '../model/objects.js';
@@ -124,7 +124,7 @@ function toManifest(kind: WorkloadKind, value: unknown, name: string): Applied['
   const { containers, initContainers } = spec.template.spec;
   return {
     kind,
-    settings: settingsOf(plainTemplate(value).template),
+    settings: flattenTemplate(plainTemplate(value).template).fields,
     suspend: spec.suspend,
     partition: spec.updateStrategy?.rollingUpdate.partition ?? null,
     namespace: metadata.namespace === '' ? null : (metadata.namespace ?? null),

@@ -3,6 +3,7 @@ import { printable } from '../text/printable.js';
 import type { Failure, Listing, Malformed, ReplicaSet } from '../model/objects.js';
 import type { Pod } from '../model/pod.js';
 import { describeMalformed } from '../model/scope.js';
+import type { FlatTemplate } from '../model/template.js';
 import type { Workload, WorkloadKind } from '../model/workload.js';
 
 export interface Source {
@@ -14,8 +15,12 @@ export interface Source {
   pods: (namespace: string, sets: readonly ReplicaSet[], signal: AbortSignal) => Promise<PodList>;
   /** Asks for one Pod, to learn whether the scope's can be listed. */
   tryPods: (scope: string, signal: AbortSignal) => Promise<void>;
-  /** Each object's `spec.template` as JSON, or null if it is not to be had. They hold secrets: compare and drop them. */
-  templates: (namespace: string, wanted: readonly ObjectName[], signal: AbortSignal) => Promise<unknown[]>;
+  /** Each object's `spec.template`, or null if it is not to be had. */
+  templates: (
+    namespace: string,
+    wanted: readonly ObjectName[],
+    signal: AbortSignal,
+  ) => Promise<(FlatTemplate | null)[]>;
   /** For the gate: those of these that exist. */
   workloads: (
     kind: WorkloadKind,

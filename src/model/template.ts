@@ -9,6 +9,26 @@ export interface Reference {
 /** The ConfigMaps and Secrets that a template reads. */
 export type Reads = (Reference & { optional: boolean; asVolume: boolean })[];
 
+/** A value, or a part of a template that holds others. */
+export interface Field {
+  /** Of all that it holds, since that may be a secret. An empty field has ''. */
+  digest: string;
+  /** Null unless it is known to be harmless. */
+  value: string | null;
+  /** The paths of the fields in it, in order. */
+  children: string[];
+  /** For a list whose items have no names: their digests. */
+  items: string[];
+}
+
+/** By path, such as `containers[app].env[DB_MODE].value`. The whole is under ''. */
+export type Fields = ReadonlyMap<string, Field>;
+
+export interface FlatTemplate {
+  fields: Fields;
+  reads: Reads;
+}
+
 /** What is kept of two pod templates. */
 export interface Comparison {
   changes: Change[];

@@ -1,14 +1,9 @@
 // What the gate reads of an object that was applied: a Deployment, a StatefulSet, a DaemonSet or a Job.
 import type { Container } from './objects.js';
+import type { Fields } from './template.js';
 
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
 export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
-
-/**
- * A pod template without its images, in which each value is only a digest, since it may be a secret. An empty value
- * is ''. Items that have a name stand in a record, under `[name]`.
- */
-export type Settings = string | readonly Settings[] | { readonly [field: string]: Settings };
 
 export interface Workload {
   kind: WorkloadKind;
@@ -18,9 +13,9 @@ export interface Workload {
   generation: number;
   deleting: boolean;
   containers: Container[];
-  settings: Settings;
+  settings: Fields;
   /** The template as `kubectl apply` recorded it before any webhook ran. Null if another writer came later. */
-  recorded: Settings | null;
+  recorded: Fields | null;
   /** Helm or kubectl wrote the template last. Unlike a GitOps tool, these are done before a gate starts. */
   appliedDirectly: boolean;
   /** Picks the Pods of its current template. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { changesBetween } from '../../src/history/changes.ts';
+import { compareTemplates } from '../../src/history/changes.ts';
+import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
 import { describeChanges } from '../../src/words/wording.ts';
 
 const template = () => ({
@@ -26,7 +27,7 @@ const template = () => ({
 function after(edit) {
   const edited = template();
   edit({ ...edited, app: edited.spec.containers[0], proxy: edited.spec.containers[1] });
-  return changesBetween(template(), edited);
+  return compareTemplates(flattenTemplate(template()), flattenTemplate(edited)).changes;
 }
 
 test('a value is given for a harmless field, and for no other', () => {

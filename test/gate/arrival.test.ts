@@ -1,4 +1,5 @@
 // Whether a template is the one that was applied. test/e2e/gate-templates.test.ts asks the real API server.
+import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
 import { describeWait, followArrival, hasArrived } from '../../src/gate/arrival.ts';
 import { parseManifests } from '../../src/gate/manifests.ts';
@@ -93,7 +94,7 @@ test.each([
     false,
     expect.stringContaining(`differs in ${field}. `),
   ]);
-  expect(JSON.stringify([arrival, manifestOf(wanted)])).not.toContain('hunter');
+  expect(inspect([arrival, manifestOf(wanted)], { depth: null })).not.toContain('hunter');
 });
 
 test('YAML is read as kubectl reads it', () => {

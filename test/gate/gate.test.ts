@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { judge, nextPollBy, START } from '../../src/gate/gate.ts';
 import { nameOf } from '../../src/gate/goal.ts';
-import { settingsOf } from '../../src/kube/decode/settings.ts';
+import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
 import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { stamper } from '../support/controller.ts';
@@ -46,7 +46,7 @@ const applied = (version, name = 'web') => {
     namespace: 'shop',
     name,
     containers,
-    settings: settingsOf({ spec: { containers } }),
+    settings: flattenTemplate({ spec: { containers } }).fields,
   };
 };
 const WEB = { manifests: [applied('b')] };

@@ -1,5 +1,6 @@
 // What the closer look asks of the watch cache, once a resource version is known.
 import { expect, test } from 'vitest';
+import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
 import { container, pod, waiting } from '../explain/pods.ts';
 import { apiServer, sendStatus } from '../support/api-server.ts';
 import { family } from '../support/objects.ts';
@@ -60,7 +61,7 @@ test('the templates of many namespaces come in one list, and namesakes are told 
   const answers = await Promise.all(
     Array.from({ length: 20 }, (_, index) => source.templates(`team-${index}`, wanted, signal)),
   );
-  expect(answers.flat()).toEqual(sets.map(({ spec }) => spec.template));
+  expect(answers.flat()).toEqual(sets.map(({ spec }) => flattenTemplate(spec.template)));
   expect(api.calls).toHaveLength(1);
 });
 
@@ -73,7 +74,7 @@ test('two templates come in one list, and by name if the cache lacks one', async
   ]) {
     Object.assign(api, { cached, calls: [] });
     expect(await source.templates('team-0', wanted, signal)).toEqual(
-      [1, 2].map((at) => api.items[at].spec.template),
+      [1, 2].map((at) => flattenTemplate(api.items[at].spec.template)),
     );
     expect(api.calls).toHaveLength(requests);
   }

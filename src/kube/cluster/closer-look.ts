@@ -2,6 +2,7 @@
 import { total } from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
+import { flattenTemplate } from '../decode/flatten.js';
 import { plainTemplate } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
 import { MAX_POD_PAGES } from '../limits.js';
@@ -73,7 +74,8 @@ export function closerLook(
       return Promise.all(
         wanted.map(async (object) => {
           const found = object.kind === 'ReplicaSet' && sets.find(({ name }) => name === object.name);
-          return found ? found.template : await listByName(session, object);
+          const template = found ? found.template : await listByName(session, object);
+          return template ? flattenTemplate(template) : null;
         }),
       );
     },

@@ -1,5 +1,5 @@
 // What `kubectl apply` recorded stays in the object after an undo. This tells which parts of it still stand.
-import { fieldsOf } from './settings.js';
+import { fieldsOf } from './flatten.js';
 
 /**
  * Leaves out of `recorded` whatever a later write removed. Such a field has no owner left in `managedFields`, whereas

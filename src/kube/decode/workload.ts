@@ -2,11 +2,12 @@
 import { z } from 'zod';
 import type { Malformed } from '../../model/objects.js';
 import { selectorText } from '../../model/selector.js';
-import { STATUS_COUNTS, type Settings, type Workload, type WorkloadKind } from '../../model/workload.js';
+import type { Fields } from '../../model/template.js';
+import { STATUS_COUNTS, type Workload, type WorkloadKind } from '../../model/workload.js';
 import { containersOf, decodePlain, plainMetadata, plainSelector, plainTemplate } from './json.js';
 import { managerOf } from './manager.js';
 import { withoutRemoved } from './owned.js';
-import { settingsOf } from './settings.js';
+import { flattenTemplate } from './flatten.js';
 import { selectorOf, writtenAt } from './to-model.js';
 import { isMalformed } from './wire.js';
 
@@ -77,7 +78,7 @@ export function workloadFromPlain(kind: WorkloadKind, value: unknown): Workload 
     generation: metadata.generation ?? 0,
     deleting: typeof metadata.deletionTimestamp === 'number',
     containers: containersOf(spec.template),
-    settings: settingsOf(spec.template),
+    settings: flattenTemplate(spec.template).fields,
     recorded: last.every(({ owns }) => owns.includes(LAST_APPLIED))
       ? recordedIn(
           annotations[LAST_APPLIED],
@@ -115,13 +116,10 @@ export function workloadFromPlain(kind: WorkloadKind, value: unknown): Workload 
   };
 }
 
-function recordedIn(
-  annotation: string | null | undefined,
-  live: unknown,
-  owners: unknown[],
-): Settings | null {
+function recordedIn(annotation: string | null | undefined, live: unknown, owners: unknown[]): Fields | null {
   try {
-    return settingsOf(plainTemplate(withoutRemoved(JSON.parse(annotation ?? ''), live, owners)).template);
+    return flattenTemplate(plainTemplate(withoutRemoved(JSON.parse(annotation ?? ''), live, owners)).template)
+      .fields;
   } catch {
     return null;
   }

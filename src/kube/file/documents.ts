@@ -6,6 +6,8 @@ import { OwnerJoin, ownerOf } from '../join.js';
 import { fullName, type Family, type Listing, type Malformed } from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
 import { newestTimeIn, RECENT } from '../../history/times.js';
+import type { FlatTemplate } from '../../model/template.js';
+import { flattenTemplate } from '../decode/flatten.js';
 import { plainTemplate } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
 import { isMalformed, isOfGroup, type Listable } from '../decode/wire.js';
@@ -15,8 +17,8 @@ export interface Dump {
   listing: Listing;
   pods: Pod[];
   malformedPods: Malformed[];
-  /** By `templateKey`. Templates hold secrets, so only those of troubled or lately released Deployments are kept. */
-  templates: Map<string, unknown>;
+  /** By `templateKey`. Only those of troubled or lately released Deployments are kept. */
+  templates: Map<string, FlatTemplate>;
 }
 
 export function templateKey(kind: string, object: { namespace: string; name: string }): string {
@@ -51,11 +53,11 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
     !factsOf(family).settled ||
     family.sets.some(({ podKeys }) => podKeys !== null && restarted.has(podKeys.uid));
   const plainSets = new Map([...sets].map(([{ set }, value]) => [set, value]));
-  const templates = new Map<string, unknown>();
+  const templates = new Map<string, FlatTemplate>();
   for (const { deployment, sets: owned } of families.filter(isWorthKeeping)) {
     const { namespace } = deployment;
     const keep = (kind: string, name: string, value: unknown): unknown =>
-      templates.set(templateKey(kind, { namespace, name }), plainTemplate(value).template);
+      templates.set(templateKey(kind, { namespace, name }), flattenTemplate(plainTemplate(value).template));
     keep('Deployment', deployment.name, deployments.get(deployment));
     for (const set of owned) keep('ReplicaSet', set.name, plainSets.get(set));
   }

@@ -1,0 +1,131 @@
+// Flattens a pod template to paths and digests, so that it can be compared without keeping its secrets, and so that a
+// manifest and the server's spelling of it are equal.
+import { hash } from 'node:crypto';
+import { clip } from '../../text/printable.js';
+import type { Field, FlatTemplate, Reads } from '../../model/template.js';
+
+// These rules match a field's place, which is its path without the names of items: `.containers.env.value`.
+
+/** The only fields whose values are kept. */
+const HARMLESS = [
+  /^\.(?:containers|initContainers)\.(?:image|imagePullPolicy)$/,
+  /^\.(?:containers|initContainers)\.\w+Probe\.(?:\w+Seconds|\w+Threshold|(?:httpGet|tcpSocket|grpc)\.port)$/,
+  /^(?:\.containers|\.initContainers)?\.resources\.(?:limits|requests)\.[\w./-]+$/,
+  /^(?:\.containers|\.initContainers)?\.securityContext\.(?:runAs(?:User|Group|NonRoot)|readOnlyRootFilesystem)$/,
+  /^\.volumes\.(?:configMap\.name|secret\.secretName|persistentVolumeClaim\.claimName)$/,
+  /^\.(?:serviceAccountName|priorityClassName|terminationGracePeriodSeconds)$/,
+];
+/** Lists whose items are told apart by a field. Any other list is one value. */
+const LIST_KEYS: readonly (readonly [RegExp, string])[] = [
+  [/\.(?:containers|initContainers|volumes|env)$/, 'name'],
+  [/\.volumeMounts$/, 'mountPath'],
+];
+/** Maps whose keys are the user's own, so that no rule about a field's name holds in them. */
+const USER_MAP = /\.(?:labels|annotations|nodeSelector|matchLabels|volumeAttributes|options)$/;
+const QUANTITY = /\.(?:(?:limits|requests|overhead)\..+|sizeLimit|divisor)$/;
+/** The server leaves these out when they are false or 0. */
+const ZERO_IS_EMPTY =
+  /\.(?:host(?:Network|PID|IPC|Port)|stdin|stdinOnce|tty|readOnly|initialDelaySeconds|partition|chapAuth\w+|sslEnabled)$/;
+/** The server gives these a value when they are empty or 0, so a manifest that has them so sets nothing. */
+const DEFAULTED =
+  /\.(?:\w+Policy|terminationMessagePath|protocol|scheme|schedulerName|serviceAccountName|apiVersion|httpGet\.path|(?:timeout|period)Seconds|\w+Threshold)$/;
+/** What the server fills in inside a list, as `place=value`. */
+const DEFAULT = /\.(?:protocol=TCP|apiVersion=v1|divisor=0|expirationSeconds=3600)$/;
+/** Where a template names a ConfigMap or a Secret. */
+const READS = /\.(?:envFrom\[\]|valueFrom|volumes|sources\[\])\.(?:configMap|secret)(?:Ref|KeyRef)?$/;
+
+interface Flattening {
+  fields: Map<string, Field>;
+  reads: Reads;
+}
+
+/** Takes a template as parsed from JSON or YAML. */
+export function flattenTemplate(template: unknown): FlatTemplate {
+  const { metadata, spec } = fieldsOf(template);
+  const { labels, annotations } = fieldsOf(metadata);
+  // The server keeps the alias `serviceAccount` equal to `serviceAccountName`, and the controller adds the label.
+  const { serviceAccount, ...pod } = fieldsOf(spec);
+  const ownLabels = { ...fieldsOf(labels), 'pod-template-hash': undefined };
+  const flat: Flattening = { fields: new Map(), reads: [] };
+  add(flat, '', '', { serviceAccountName: serviceAccount, ...pod, labels: ownLabels, annotations });
+  flat.reads.sort((a, b) => Number(a.asVolume) - Number(b.asVolume));
+  return flat;
+}
+
+/** Adds a field and everything in it, and returns its digest. */
+function add(flat: Flattening, path: string, place: string, value: unknown): string {
+  const key = Array.isArray(value) ? LIST_KEYS.find(([list]) => list.test(place))?.[1] : undefined;
+  const field: Field = { digest: '', value: null, children: [], items: [] };
+  flat.fields.set(path, field);
+  if (READS.test(place)) flat.reads.push(...readIn(place, value));
+  if (isScalar(value)) {
+    field.digest = digest(spelling(place, value));
+    field.value = HARMLESS.some((one) => one.test(place)) ? String(value) : null;
+  } else if (Array.isArray(value) && !key) {
+    field.items = value.map((item) => add({ ...flat, fields: new Map() }, '', `${place}[]`, item));
+    field.digest = digest(field.items.map((item) => `${item},`).join(''));
+  } else {
+    const children = childrenOf(path, place, value, key);
+    const digests = [...children].flatMap(([child, inner]) => {
+      const own = add(flat, child, inner.place, inner.value);
+      return own ? child.slice(path.length) + own : [];
+    });
+    field.children = [...children.keys()];
+    field.digest = digest((key ? digests : digests.sort()).join());
+  }
+  return field.digest;
+}
+
+/** By path. Of two items with one name the last wins, as it does in a container's environment. */
+function childrenOf(
+  path: string,
+  place: string,
+  parent: unknown,
+  key: string | undefined,
+): Map<string, { place: string; value: unknown }> {
+  const children = new Map<string, { place: string; value: unknown }>();
+  for (const [name, value] of Object.entries(fieldsOf(parent))) {
+    const own = `${place}.${name}`;
+    if (value === null || value === undefined) continue;
+    if (key) children.set(`${path}[${String(fieldsOf(value)[key])}]`, { place, value });
+    else if (USER_MAP.test(place))
+      children.set(`${path}[${name}]`, { place: '', value: `=${textOf(value)}` });
+    else if (own.includes('[]') && DEFAULT.test(`${own}=${textOf(value)}`)) continue;
+    else if (value || !DEFAULTED.test(own))
+      children.set(path ? `${path}.${name}` : name, { place: own, value });
+  }
+  return children;
+}
+
+function readIn(place: string, source: unknown): Reads {
+  const { name, secretName, key, optional } = fieldsOf(source);
+  const [kind, named] = [place.includes('.secret') ? 'Secret' : 'ConfigMap', textOf(name ?? secretName)];
+  const read = {
+    key: textOf(key) || null,
+    optional: optional === true,
+    asVolume: place.startsWith('.volumes'),
+  };
+  return named ? [{ object: `${kind} ${clip(named, 253)}`, ...read }] : [];
+}
+
+function spelling(place: string, value: string | number | boolean): string {
+  if (ZERO_IS_EMPTY.test(place) && !value) return '';
+  return QUANTITY.test(place) ? thousandths(String(value)) : String(value);
+}
+
+/** Mirrors `ParseQuantity`, and the server's rounding up to a thousandth. */
+function thousandths(quantity: string): string {
+  const [, number = 'NaN', suffix = ''] =
+    /^([+-]?[\d.]+(?:[eE][+-]?\d+)?)([a-zA-Z]*)$/.exec(quantity.trim()) ?? [];
+  const scale = suffix.endsWith('i')
+    ? 1024 ** ('KMGTPE'.indexOf(suffix.charAt(0)) + 1)
+    : 1000 ** (['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'].indexOf(suffix) - 3);
+  return String(Math.ceil(Number((Number(number) * scale * 1000).toPrecision(15))));
+}
+
+const digest = (text: string): string => text && hash('sha256', text, 'base64').slice(0, 16);
+const isScalar = (value: unknown): value is string | number | boolean =>
+  ['string', 'number', 'boolean'].includes(typeof value);
+const textOf = (value: unknown): string => (isScalar(value) ? String(value) : '');
+export const fieldsOf = (value: unknown): Record<string, unknown> =>
+  typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
