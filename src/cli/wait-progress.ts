@@ -1,15 +1,13 @@
 import { summarize } from '../words/summary.js';
-import { describeCause } from '../words/wording.js';
+import { describeSeen } from '../gate/entries.js';
 import type { Poll } from '../gate/follow.js';
 import type { Gate } from '../gate/gate.js';
 import type { Goal } from '../gate/goal.js';
-import { isOtherDone } from '../gate/others.js';
+import type { Seen } from '../gate/kinds.js';
 import { nounOf } from '../gate/report.js';
 import { isComplete } from '../refresh/snapshot.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
-import type { Row } from '../track/row.js';
-import { fullName } from '../model/objects.js';
 import type { Progress } from './progress.js';
 
 interface Note {
@@ -23,7 +21,7 @@ interface Note {
 export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll: Poll) => void {
   let said = new Map<string, string>();
 
-  return ({ at, soak, awaited, others }, { snapshot, failures }) => {
+  return ({ at, soak, awaited, present }, { snapshot, failures }) => {
     const errors = [...snapshot.scopes.flatMap(({ failure }) => failure ?? []), ...failures].map(
       ({ reason, message }) => ({
         key: `${reason} ${message.split(':')[0] ?? ''}`,
@@ -41,21 +39,14 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
       }),
     );
     const notThere = new Set(absent.map(({ key }) => key));
-    const rows = snapshot.rows.filter((row) => !notThere.has(fullName(row.deployment)));
-    const rolling = [...others]
-      .filter(([, other]) => !isOtherDone(other, goal))
-      .map(([key, { standing, diagnosis }]) => {
-        const state = [standing.sentence, diagnosis?.cause && describeCause(diagnosis.cause)]
-          .filter(Boolean)
-          .join(' ');
-        return { key, state, text: `${key}: ${state}` };
-      });
+    const there = [...present].filter(([key]) => !notThere.has(key));
+    const isWaiting = ([, { state }]: [string, Seen]): boolean => state === 'waiting';
 
     if (progress.live) {
-      const waiting = [...absent, ...rolling, ...rows.filter((row) => !row.quiet).map(noteOf)];
+      const waiting = [...absent, ...there.filter(isWaiting).map(noteOf)];
       const heading =
         soak === null
-          ? `Waiting for ${waiting.length} of ${plural(absent.length + others.size + rows.length, nounOf(goal))} (${span(at)} of ${span(goal.timeout)})`
+          ? `Waiting for ${waiting.length} of ${plural(absent.length + there.length, nounOf(goal))} (${span(at)} of ${span(goal.timeout)})`
           : `Soaking (${span(soak.seen)} of ${span(goal.soak)})`;
       progress.show([heading, ...[...errors, ...waiting].map(({ text }) => `  ${text}`)]);
       return;
@@ -63,8 +54,7 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
     const notes = [
       ...errors,
       ...absent,
-      ...rolling,
-      ...rows.filter((row) => !row.quiet || said.has(fullName(row.deployment))).map(noteOf),
+      ...there.filter((one) => isWaiting(one) || said.has(one[0])).map(noteOf),
       ...(soak === null ? [] : [{ key: 'the soak', state: '', text: `Soaking for ${span(goal.soak)}.` }]),
     ];
     for (const { key, state, text } of notes) if (said.get(key) !== state) progress.say(text);
@@ -72,8 +62,9 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
   };
 }
 
-function noteOf(row: Row): Note {
-  const key = fullName(row.deployment);
+function noteOf([key, seen]: [string, Seen]): Note {
+  const { row } = seen;
+  const text = row ? summarize(row) : describeSeen(seen).join(' ');
   // Without a reading time, the summary does not change as time passes.
-  return { key, state: summarize({ ...row, readAt: null }), text: `${key}: ${summarize(row)}` };
+  return { key, state: row ? summarize({ ...row, readAt: null }) : text, text: `${key}: ${text}` };
 }

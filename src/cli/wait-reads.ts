@@ -2,7 +2,7 @@
 import { diagnose } from '../status/cause.js';
 import { needsTemplate, type Poll } from '../gate/follow.js';
 import { manifestOf, nameOf, type Goal } from '../gate/goal.js';
-import { standingOf } from '../gate/others.js';
+import { seeWorkload } from '../gate/kinds.js';
 import { statusOf, type Snapshot } from '../refresh/snapshot.js';
 import { asReadError, ReadError, type Source } from '../kube/source.js';
 import type { Row } from '../track/row.js';
@@ -72,7 +72,7 @@ export function workloadReader(
         const [name, manifest] = [nameOf(workload), manifestOf(workload, goal)];
         const runs =
           workload.kind === 'Job'
-            ? manifest && standingOf(workload, manifest).state === 'waiting'
+            ? manifest && seeWorkload(workload, manifest, null).state === 'waiting'
             : workload.status.observedGeneration >= workload.generation;
         const read = runs ? await attempt(source.workloadPods(workload, signal)) : null;
         if (read) diagnoses.set(name, diagnose(read.pods, read.now, diagnoses.get(name)?.crashes));

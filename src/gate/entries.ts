@@ -7,13 +7,12 @@ import { adviceFor, afterLostPod } from '../advice/way-back.js';
 import { describeCause, describeChanges } from '../words/wording.js';
 import { rfc3339, span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import { allContainers, fullName } from '../model/objects.js';
 import type { Cause } from '../model/pod.js';
 import { describeRewrites } from './arrival.js';
 import type { Gate } from './gate.js';
 import { imageIn, wantedOf, type Goal } from './goal.js';
-import { isOtherDone, type Other } from './others.js';
-import { isDone, type Release } from './release.js';
+import type { Seen } from './kinds.js';
+import { isDone, type Ending, type Release } from './release.js';
 
 export interface Entry {
   /** A workload, or an image that none has. */
@@ -31,26 +30,27 @@ export interface Entry {
 }
 
 /** After these the release is no longer there, so there is nothing to go back from. */
-const GONE: Partial<Record<string, string>> = {
+const GONE: Partial<Record<Ending, string>> = {
   undone: 'was undone',
   replaced: 'was replaced',
   deleted: 'was deleted',
   scaled_to_zero: 'was scaled to zero',
 };
+const OUTCOMES: Partial<Record<Ending, string>> = {
+  lost_pods: 'lost pods during the soak',
+  failed: 'has failed',
+};
 
 /** Those that did not pass come first. */
-export function entriesOf(gate: Gate, rows: readonly Row[], goal: Goal): Entry[] {
-  const { releases, others, arrivals, awaited, at } = gate;
-  const named = (subject: string, entry: Omit<Entry, 'subject'>): Entry => ({
-    ...entry,
-    subject,
-    lines: [...entry.lines, ...describeRewrites(arrivals.get(subject))],
-  });
+export function entriesOf(gate: Gate, goal: Goal): Entry[] {
+  const { present, releases, arrivals, awaited, at } = gate;
   const failed = { passed: false, waited: at };
   const accounted = new Set([...releases.keys(), ...awaited.map(({ subject }) => subject)]);
   const entries: Entry[] = [
-    ...[...releases].map(([subject, release]) => named(subject, entryOf(release, gate, goal))),
-    ...[...others].map(([subject, other]) => named(subject, entryOfOther(other, gate, goal))),
+    ...[...releases].map(([subject, release]) => {
+      const entry = entryOf(release, gate, goal);
+      return { ...entry, subject, lines: [...entry.lines, ...describeRewrites(arrivals.get(subject))] };
+    }),
     ...awaited.map(({ subject, sentence }) => ({
       ...failed,
       subject,
@@ -58,143 +58,112 @@ export function entriesOf(gate: Gate, rows: readonly Row[], goal: Goal): Entry[]
       row: null,
       lines: [sentence],
     })),
-    ...rows
-      .filter((row) => !accounted.has(fullName(row.deployment)) && !row.quiet)
-      .map((row) => ({
+    ...[...present]
+      .filter(([subject, { state }]) => !accounted.has(subject) && state === 'waiting')
+      .map(([subject, seen]) => ({
         ...failed,
-        subject: fullName(row.deployment),
-        outcome: 'is not quiet',
-        row,
-        lines: explainRow(row),
+        subject,
+        outcome: `is not ${goalOf(seen, goal)}`,
+        row: seen.row,
+        lines: describeSeen(seen),
       })),
   ];
   return entries.sort((a, b) => Number(a.passed) - Number(b.passed) || (a.subject < b.subject ? -1 : 1));
 }
 
+export function describeSeen({ row, sentence, diagnosis }: Seen): string[] {
+  return row ? explainRow(row) : [sentence, ...causeLines(diagnosis?.cause)];
+}
+
 function entryOf(release: Release, gate: Gate, goal: Goal): Omit<Entry, 'subject'> {
   const { at } = gate;
-  const { row, ending, doneAt } = release;
+  const { seen, ending, doneAt, successor } = release;
+  const { row } = seen;
   const failed = { passed: false, waited: at, row };
   const gone = ending && GONE[ending];
   if (gone) {
-    const lines = [lastSeen(release), ...details(release)];
+    const lines = [
+      `Before that, ${clauseOf(seen)}${successor?.row ? ` Now, ${clauseOf(successor)}` : ''}`,
+      ...details(release),
+    ];
     // Once it is deleted or scaled to zero, its last counts would pass for present ones.
-    return { ...failed, row: release.successor && row, outcome: gone, lines };
+    return { ...failed, row: successor && row, outcome: gone, lines };
   }
-
-  const state = goal.until === 'quiet' ? 'quiet' : 'rolled out';
   if (ending === null && isDone(release, goal)) {
-    const untried = row.deployment.desired === 0;
-    const note = untried ? ['It has no pods, so this release has not been tried.'] : [];
-    const lines = [summarize(row), ...details(release), ...note, ...rewritten(row, goal)];
-    return { passed: true, untried, waited: doneAt ?? at, row, outcome: `is ${state}`, lines };
-  }
-  if (ending === 'lost_pods') {
-    const { counts, deployment, podLostAt, readAt } = row;
-    const when =
-      podLostAt === null || readAt === null ? '' : `, at ${rfc3339(podLostAt - (podLostAt % 1000))}`;
-    const seen = describeLoss(gate, when, { desired: deployment.desired, serving: counts?.available ?? 0 });
-    return { ...failed, outcome: LOST_PODS, lines: [seen, ...explainRow(afterLostPod(row))] };
+    const untried = seen.state === 'untried';
+    const note = untried && row ? ['It has no pods, so this release has not been tried.'] : [];
+    const lines = [summaryOf(seen), ...details(release), ...note, ...rewritten(seen, goal)];
+    const outcome = untried && !row ? 'is not tried' : `is ${goalOf(seen, goal)}`;
+    return { passed: true, untried, waited: doneAt ?? at, row, outcome, lines };
   }
   // A rollout that was merely under way when another failed needs no way back, and one that is only slow has no suspect.
-  const needed = ending !== null || (at >= goal.timeout && !row.deployment.paused);
+  const needed = row && (ending !== null || (at >= goal.timeout && !row.deployment.paused));
+  const advised = !needed
+    ? row
+    : ending === 'lost_pods'
+      ? afterLostPod(row)
+      : { ...row, ...adviceFor(row), suspect: row.suspect };
   return {
     ...failed,
-    outcome: `is ${ending ?? `not ${state}`}`,
+    outcome: (ending && OUTCOMES[ending]) ?? `is ${ending ?? `not ${goalOf(seen, goal)}`}`,
     lines: [
-      ...explainRow(needed ? { ...row, ...adviceFor(row), suspect: row.suspect } : row),
-      ...wayOn(release),
-      ...patience(ending, row.cause, goal),
+      ...(ending === 'lost_pods' ? [describeLoss(gate, seen)] : []),
+      ...describeSeen({ ...seen, row: advised }),
+      ...(ending === null ? wayOn(seen) : []),
+      ...patience(release, goal),
     ],
   };
 }
 
-function entryOfOther(other: Other, gate: Gate, goal: Goal): Omit<Entry, 'subject'> {
-  const { workload, standing, diagnosis, ending, doneAt } = other;
-  const state = workload.kind === 'Job' ? 'complete' : 'rolled out';
-  if (ending === null && isOtherDone(other, goal)) {
-    const untried = standing.state === 'untried';
-    const outcome = untried ? 'is not tried' : `is ${state}`;
-    return {
-      passed: true,
-      untried,
-      waited: doneAt ?? gate.at,
-      row: null,
-      outcome,
-      lines: [standing.sentence],
-    };
-  }
-  const cause = diagnosis?.cause ?? null;
-  const gone = GONE[ending ?? ''];
-  const lost = ending === 'lost_pods' && standing.pods && describeLoss(gate, '', standing.pods);
-  const lines = [
-    lost,
-    gone ? `Before that: ${standing.sentence}` : standing.sentence,
-    cause && `Cause: ${describeCause(cause)}`,
-    mayWaitForOldPod(other) &&
-      'If a pod of an earlier release is not ready, the controller may wait until you delete it.',
-    ...patience(ending, cause, goal),
-  ].filter((line) => typeof line === 'string');
-  const outcome =
-    gone ??
-    (lost
-      ? LOST_PODS
-      : ending === 'failed'
-        ? 'has failed'
-        : `is ${ending === 'failing' ? ending : `not ${state}`}`);
-  return { passed: false, waited: gate.at, row: null, outcome, lines };
+function goalOf({ object: { kind } }: Seen, { until }: Goal): string {
+  return kind === 'Job' ? 'complete' : kind === 'Deployment' && until === 'quiet' ? 'quiet' : 'rolled out';
 }
 
-function mayWaitForOldPod({ workload: { kind, spec, status }, ending }: Other): boolean {
-  const isShort = status.updatedReplicas === 0 && status.availableReplicas < spec.replicas;
-  return kind === 'StatefulSet' && ending === null && isShort && status.replicas > status.availableReplicas;
-}
-
-const LOST_PODS = 'lost pods during the soak';
-
-function describeLoss(
-  { soak }: Gate,
-  when: string,
-  { desired, serving }: { desired: number; serving: number },
-): string {
+function describeLoss({ soak }: Gate, { row, pods }: Seen): string {
+  const { desired = 0, serving = 0 } = pods ?? {};
+  const when = row?.podLostAt && row.readAt ? `, at ${rfc3339(row.podLostAt - (row.podLostAt % 1000))}` : '';
   const moment = `After ${span(soak?.seen ?? 0)} of the soak${when}`;
   return serving < desired
     ? `${moment}, only ${serving} of ${desired} pods ${serving === 1 ? 'was' : 'were'} available.`
     : `${moment}, its status showed that a pod had stopped being available since the list before, and was back or replaced.`;
 }
 
-function patience(ending: string | null, cause: Cause | null, { tolerate }: Goal): string[] {
-  if (ending !== 'failing' || cause?.reason !== 'crash_loop') return [];
+function patience({ ending, seen }: Release, { tolerate }: Goal): string[] {
+  if (ending !== 'failing' || (seen.row ?? seen.diagnosis)?.cause?.reason !== 'crash_loop') return [];
   const remedy = tolerate > 0 ? `raise --tolerate, which is ${span(tolerate)}` : 'add --tolerate 5m';
   return [`If it only crashes until something that it needs has started, ${remedy}.`];
 }
 
-function wayOn({ row, ending }: Release): string[] {
-  return ending === null && row.rolling && row.deployment.paused && !row.wayBack && row.noWayBack === null
-    ? ['To let this release finish, resume it.', `  ${kubectl(row.deployment, 'rollout resume')}`]
+function wayOn({ row, workload, pods }: Seen): string[] {
+  if (row?.rolling && row.deployment.paused && !row.wayBack && row.noWayBack === null)
+    return ['To let this release finish, resume it.', `  ${kubectl(row.deployment, 'rollout resume')}`];
+  if (workload?.kind !== 'StatefulSet' || !pods) return [];
+  const { updatedReplicas, replicas } = workload.status;
+  return updatedReplicas === 0 && pods.serving < Math.min(pods.desired, replicas)
+    ? ['If a pod of an earlier release is not ready, the controller may wait until you delete it.']
     : [];
 }
 
-function lastSeen({ row, successor }: Release): string {
-  const clause = (of: Row): string =>
-    summarize(of).replace(/^(?!ReplicaSet)./, (first) => first.toLowerCase());
-  return `Before that, ${clause(row)}${successor ? ` Now, ${clause(successor)}` : ''}`;
+function summaryOf({ row, sentence }: Seen): string {
+  return row ? summarize(row) : sentence;
 }
 
-function details({ row, changes }: Release): string[] {
-  const { cause } = row;
-  return [
-    ...(cause ? [`Cause: ${describeCause(cause)}`] : []),
-    ...(changes?.length
-      ? [`Changed: ${describeChanges(changes, undefined, hasSeveralContainers(row))}.`]
-      : []),
-  ];
+function clauseOf(seen: Seen): string {
+  return summaryOf(seen).replace(/^(?!ReplicaSet)./, (first) => first.toLowerCase());
 }
 
-function rewritten({ deployment }: Row, goal: Goal): string[] {
-  const containers = allContainers(deployment.template);
-  const exact = containers.map(({ image }) => image);
-  return wantedOf(deployment, goal)
+function details({ seen: { row, diagnosis }, changes }: Release): string[] {
+  const words = row && changes?.length && describeChanges(changes, undefined, hasSeveralContainers(row));
+  return [...causeLines((row ?? diagnosis)?.cause), ...(words ? [`Changed: ${words}.`] : [])];
+}
+
+function causeLines(cause: Cause | null | undefined): string[] {
+  return cause ? [`Cause: ${describeCause(cause)}`] : [];
+}
+
+function rewritten(seen: Seen, goal: Goal): string[] {
+  const exact = seen.containers.map(({ image }) => image);
+  return wantedOf(seen, goal)
     .filter(({ image }) => !exact.includes(image))
-    .map(({ name, image }) => `The image ${imageIn(containers, name) ?? ''} was taken for ${image}.`);
+    .map(({ name, image }) => `The image ${imageIn(seen.containers, name) ?? ''} was taken for ${image}.`);
 }

@@ -1,11 +1,9 @@
 // The gate's decision: from what it knew and one more poll, whether the deploy has passed or failed.
 import { isComplete, type ScopeStatus } from '../refresh/snapshot.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { fullName } from '../model/objects.js';
 import { missingNames } from './doubts.js';
-import { followAll, type Followed, type Poll } from './follow.js';
+import { followAll, isUnread, type Followed, type Poll } from './follow.js';
 import type { Goal } from './goal.js';
-import { isOtherDone } from './others.js';
 import { isDone } from './release.js';
 
 export type Result = 'passed' | 'failed' | 'timed_out' | 'unreadable' | 'blind' | 'nothing_found';
@@ -25,10 +23,9 @@ export const START: Gate = {
   at: 0,
   arrivals: new Map(),
   releases: new Map(),
-  others: new Map(),
+  present: new Map(),
   awaited: [],
   absent: new Set(),
-  unsure: false,
   blindSince: null,
   soak: null,
   result: null,
@@ -86,8 +83,8 @@ export function nextPollBy(gate: Gate, goal: Goal): number {
 }
 
 function endOf(gate: Gate, { snapshot }: Poll, reasons: string[], goal: Goal): Result | null {
-  const { scopes, rows, orphans } = snapshot;
-  const endings = [...gate.releases.values(), ...gate.others.values()].flatMap(({ ending }) => ending ?? []);
+  const { scopes, orphans } = snapshot;
+  const endings = [...gate.releases.values()].flatMap(({ ending }) => ending ?? []);
   if (endings.some((ending) => ending !== 'vanished')) return 'failed';
   if (goal.fatal.includes(ORPHAN_TAG) && orphans.length > 0) return 'failed';
 
@@ -96,7 +93,7 @@ function endOf(gate: Gate, { snapshot }: Poll, reasons: string[], goal: Goal): R
     reasons.some((reason) => WILL_NOT_PASS.includes(reason) || blindFor >= PATIENCE.afterSuccess) ||
     scopes.some((scope) => (scope.up ? scope.malformed.length > 0 : blindFor >= patienceWith(scope)));
   if (hopeless || endings.length > 0 || missingNames(snapshot, goal.names).length > 0) return 'unreadable';
-  return isComplete(snapshot) && rows.length + gate.others.size + gate.awaited.length === 0
+  return isComplete(snapshot) && gate.present.size + gate.releases.size + gate.awaited.length === 0
     ? 'nothing_found'
     : null;
 }
@@ -107,22 +104,18 @@ function timeUp(gate: Gate, { snapshot }: Poll, goal: Goal): Result | null {
   return isComplete(snapshot) && gate.blindSince === null ? 'timed_out' : 'blind';
 }
 
-function isAllDone({ releases, others, awaited, unsure }: Followed, { snapshot }: Poll, goal: Goal): boolean {
+function isAllDone({ present, releases, awaited }: Followed, poll: Poll, goal: Goal): boolean {
   return (
-    isComplete(snapshot) &&
-    !unsure &&
+    isComplete(poll.snapshot) &&
     awaited.length === 0 &&
-    [...others.values()].every((other) => isOtherDone(other, goal)) &&
-    snapshot.rows.every(({ deployment }) => {
-      const release = releases.get(fullName(deployment));
-      return release !== undefined && isDone(release, goal);
-    })
+    [...present].every(([name, seen]) => releases.has(name) && !isUnread(name, seen, poll, goal)) &&
+    [...releases.values()].every((release) => isDone(release, goal))
   );
 }
 
 /** A soak goes on through a scale-up, and starts again after a new template. */
-function wasAllDone({ releases, others }: Followed, at: number): boolean {
-  return [...releases.values(), ...others.values()].every(({ doneAt }) => doneAt !== null && doneAt < at);
+function wasAllDone({ releases }: Followed, at: number): boolean {
+  return [...releases.values()].every(({ doneAt }) => doneAt !== null && doneAt < at);
 }
 
 function patienceWith({ lastSuccess, failure }: ScopeStatus): number {

@@ -1,7 +1,6 @@
 // What a gate waits for, and what of that is not in the cluster yet.
-import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
-import { allContainers, fullName, imagesOf, type Container, type Deployment } from '../model/objects.js';
+import { fullName, type Container } from '../model/objects.js';
 import type { Fields } from '../model/template.js';
 import type { WorkloadKind } from '../model/workload.js';
 import { hidesTag, imageMatches, sameRepository } from './images.js';
@@ -55,6 +54,11 @@ const DIGEST_ADVICE =
 
 type Named = Pick<Manifest, 'namespace' | 'name'> & { kind?: WorkloadKind };
 
+interface WithImages {
+  object: Named & { deleting: boolean };
+  containers: Container[];
+}
+
 /** For example `shop/web` for a Deployment, or `StatefulSet shop/db`. */
 export function nameOf({ kind = 'Deployment', namespace, name }: Named): string {
   return `${kind === 'Deployment' ? '' : `${kind} `}${namespace === null ? name : fullName({ namespace, name })}`;
@@ -65,12 +69,12 @@ export function manifestOf(object: Named, { manifests }: Goal): Manifest | undef
   return manifests.get(nameOf(object)) ?? manifests.get(nameOf({ kind, name, namespace: null }));
 }
 
-/** The images that the goal asks of this Deployment, by container. */
-export function wantedOf(deployment: Deployment, goal: Goal): Container[] {
+/** The images that the goal asks of this workload, by container. */
+export function wantedOf({ object, containers }: WithImages, goal: Goal): Container[] {
   const { images } = goal;
   return [
-    ...(manifestOf(deployment, goal)?.containers ?? []),
-    ...allContainers(deployment.template).flatMap(({ name, image: found }) =>
+    ...(manifestOf(object, goal)?.containers ?? []),
+    ...containers.flatMap(({ name, image: found }) =>
       images.filter((image) => imageMatches(image, found)).map((image) => ({ name, image })),
     ),
   ];
@@ -96,23 +100,23 @@ export function describeLacking(present: readonly Container[], wanted: readonly 
   });
 }
 
-export function missingImages(rows: readonly Row[], { images }: Goal): string[] {
-  const present = images.length > 0 ? imagesIn(rows) : [];
+export function missingImages(all: readonly WithImages[], { images }: Goal): string[] {
+  const present = images.length > 0 ? imagesIn(all) : [];
   return images.filter((image) => !present.some((found) => imageMatches(image, found)));
 }
 
 /** Whether its images are those of the release to judge, and not of one that it is about to replace. */
-export function hasImages({ deployment }: Row, missing: readonly string[], goal: Goal): boolean {
-  const wanted = wantedOf(deployment, goal);
-  if (deployment.deleting || lacking(allContainers(deployment.template), wanted).length > 0) return false;
+export function hasImages(seen: WithImages, missing: readonly string[], goal: Goal): boolean {
+  const wanted = wantedOf(seen, goal);
+  if (seen.object.deleting || lacking(seen.containers, wanted).length > 0) return false;
   const mayGet = (image: string): boolean =>
-    wanted.length === 0 || imagesOf(deployment.template).some((found) => sameRepository(image, found));
-  return !missing.some(mayGet);
+    wanted.length === 0 || seen.containers.some((found) => sameRepository(image, found.image));
+  return seen.object.kind !== 'Deployment' || !missing.some(mayGet);
 }
 
-export function foundInstead(image: string, rows: readonly Row[]): string {
-  if (rows.length === 0) return 'No Deployments were found. Check --namespace and --selector.';
-  const present = imagesIn(rows);
+export function foundInstead(image: string, all: readonly WithImages[]): string {
+  if (all.length === 0) return 'No Deployments were found. Check --namespace and --selector.';
+  const present = imagesIn(all);
   const related = present.filter((found) => sameRepository(image, found));
   const found = related.length > 0 ? related : present;
   const more = found.length > MOST_NAMED ? ` and ${found.length - MOST_NAMED} more` : '';
@@ -120,8 +124,7 @@ export function foundInstead(image: string, rows: readonly Row[]): string {
   return `No Deployment has this image. Found ${found.slice(0, MOST_NAMED).join(', ')}${more}.${advice}`;
 }
 
-function imagesIn(rows: readonly Row[]): string[] {
-  return [
-    ...new Set(rows.flatMap(({ deployment }) => (deployment.deleting ? [] : imagesOf(deployment.template)))),
-  ];
+function imagesIn(all: readonly WithImages[]): string[] {
+  const deployments = all.filter(({ object }) => object.kind === 'Deployment');
+  return [...new Set(deployments.flatMap(({ containers }) => containers.map(({ image }) => image)))];
 }

@@ -1,14 +1,73 @@
-// The kinds that --all-workloads adds, each with its rule for having rolled out.
+// What one poll shows of a workload, in the same terms for every kind. Each kind has its rule for having rolled out.
 import { plural } from '../text/printable.js';
+import type { Row } from '../track/row.js';
+import type { AnyTag } from '../track/tags.js';
+import { allContainers, type Container } from '../model/objects.js';
+import type { Diagnosis } from '../model/pod.js';
 import type { Workload, WorkloadKind } from '../model/workload.js';
 import type { Manifest } from './goal.js';
 
-export interface Standing {
+export type OtherKind = Exclude<WorkloadKind, 'Deployment'>;
+
+export interface Progress {
   /** `untried` passes, although no pod has run its template. */
   state: 'waiting' | 'done' | 'untried' | 'failed';
-  sentence: string;
   /** Null for a kind whose pods are meant to end. */
   pods: { desired: number; serving: number } | null;
+  /** Empty for a Deployment, whose row has its own words. */
+  sentence: string;
+}
+
+export interface Seen extends Progress {
+  object: Pick<Workload, 'kind' | 'namespace' | 'name' | 'uid' | 'generation' | 'deleting'>;
+  containers: Container[];
+  /** Tells its templates apart. */
+  template: string;
+  /** Its rollout is over, whatever has become of its pods since. */
+  finished: boolean;
+  /** Every pod that it wants is ready. */
+  allServe: boolean;
+  tags: readonly AnyTag[];
+  /** A Deployment has a row. The other kinds have a workload, and a diagnosis if their Pods were read. */
+  row: Row | null;
+  workload: Workload | null;
+  diagnosis: Diagnosis | null;
+}
+
+export function seeDeployment(row: Row): Seen {
+  const { deployment, counts, quiet, finished, settled, tags } = row;
+  const { desired, template } = deployment;
+  return {
+    state: !quiet ? 'waiting' : desired === 0 ? 'untried' : 'done',
+    pods: { desired, serving: counts?.available ?? 0 },
+    sentence: '',
+    object: { ...deployment, kind: 'Deployment' },
+    containers: allContainers(template),
+    template: template.fingerprint,
+    finished,
+    allServe: settled,
+    tags,
+    row,
+    workload: null,
+    diagnosis: null,
+  };
+}
+
+export function seeWorkload(workload: Workload, manifest: Manifest, diagnosis: Diagnosis | null): Seen {
+  const progress = PROGRESS[workload.kind as OtherKind](workload, manifest);
+  const { active, ready } = workload.status;
+  return {
+    ...progress,
+    object: workload,
+    containers: workload.containers,
+    template: workload.settings.get('')?.digest ?? '',
+    finished: progress.state === 'done',
+    allServe: progress.state === 'done' || (active > 0 && ready >= active),
+    tags: diagnosis?.failing ? ['failing'] : [],
+    row: null,
+    workload,
+    diagnosis,
+  };
 }
 
 interface Counts {
@@ -20,9 +79,7 @@ interface Counts {
   surplus: boolean;
 }
 
-export type OtherKind = Exclude<WorkloadKind, 'Deployment'>;
-
-export const STANDING: Record<OtherKind, (workload: Workload, manifest: Manifest) => Standing> = {
+export const PROGRESS: Record<OtherKind, (workload: Workload, manifest: Manifest) => Progress> = {
   /** Mirrors kubectl's `StatefulSetStatusViewer`, but waits out `minReadySeconds` as the other kinds do. */
   StatefulSet(workload, manifest) {
     const { spec, status } = workload;
@@ -55,24 +112,24 @@ export const STANDING: Record<OtherKind, (workload: Workload, manifest: Manifest
       status.conditions.find(({ type }) => types.includes(type));
     const counts = `${status.succeeded} of ${spec.completions ?? 1} pods succeeded, and ${status.failed} failed`;
     const failure = condition('Failed', 'FailureTarget');
-    const standing = (state: Standing['state'], sentence: string): Standing => ({
+    const progress = (state: Progress['state'], sentence: string): Progress => ({
       state,
       sentence,
       pods: null,
     });
     if (failure)
-      return standing('failed', `Its controller gave up (${failure.reason ?? 'no reason'}); ${counts}.`);
-    if (condition('Complete')) return standing('done', `${counts}.`);
+      return progress('failed', `Its controller gave up (${failure.reason ?? 'no reason'}); ${counts}.`);
+    if (condition('Complete')) return progress('done', `${counts}.`);
     if (!spec.suspend)
-      return standing('waiting', `It has ${plural(status.active, 'active pod')}; ${counts}.`);
+      return progress('waiting', `It has ${plural(status.active, 'active pod')}; ${counts}.`);
     return manifest.suspend
-      ? standing('untried', 'Its manifest suspends it, so it has not been tried.')
-      : standing('waiting', `It has been suspended; ${counts}.`);
+      ? progress('untried', 'Its manifest suspends it, so it has not been tried.')
+      : progress('waiting', `It has been suspended; ${counts}.`);
   },
 };
 
 /** kubectl gives no answer for OnDelete. Here it is a rollout in which no pod is due to be replaced. */
-function rolling({ generation, spec, status }: Workload, counts: Counts): Standing {
+function rolling({ generation, spec, status }: Workload, counts: Counts): Progress {
   const { desired, serving, updated, surplus } = counts;
   const pods = { desired, serving };
   if (status.observedGeneration < generation)

@@ -1,22 +1,24 @@
-// One Deployment's release, followed from the first list that shows it.
+// The release of one workload of any kind, followed from the first poll that shows it.
+import { isDeepStrictEqual } from 'node:util';
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
-import { allContainers } from '../model/objects.js';
 import { imageIn, lacking, manifestOf, wantedOf, type Goal } from './goal.js';
+import type { Seen } from './kinds.js';
 
-/** How a release fails: by one of these, or by a fatal tag. */
-export type Ending = 'undone' | 'replaced' | 'deleted' | 'scaled_to_zero' | 'lost_pods' | AnyTag;
+/** How a release ends badly. `vanished` is a Job that went before it was seen to end, so that there is no telling. */
+export type Ending =
+  'undone' | 'replaced' | 'deleted' | 'scaled_to_zero' | 'lost_pods' | 'failed' | 'vanished' | AnyTag;
 
 export interface Release {
-  /** The last list in which the Deployment had this release. */
-  row: Row;
+  /** The last poll in which the workload had this release. */
+  seen: Seen;
   /** The closer look stops giving them once all is quiet. */
   changes: Row['changes'];
-  /** Fingerprints of its templates. A restart or a change of settings adds one. */
+  /** Its templates. A restart or a change of settings adds one. */
   own: string[];
-  /** Fingerprints of the releases before it. */
+  /** The templates of the releases before it. */
   earlier: string[];
-  /** It has been quiet in every list, so the change that is gated may be yet to reach it. */
+  /** It has been done in every poll, so the change that is gated may be yet to reach it. */
   untouched: boolean;
   /** Its rollout has finished, and pods were available. */
   rolledOut: boolean;
@@ -28,7 +30,7 @@ export interface Release {
   lostAt: number | null;
   ending: Ending | null;
   /** What undid or replaced it. */
-  successor: Row | null;
+  successor: Seen | null;
 }
 
 export interface GateMoment {
@@ -37,120 +39,112 @@ export interface GateMoment {
   soaking: boolean;
 }
 
-export function beginRelease(row: Row, moment: GateMoment): Release {
-  const { fingerprint } = row.deployment.template;
-  const earlier = row.sets.map((set) => set.template.fingerprint).filter((other) => other !== fingerprint);
-  const blank = {
-    changes: null,
-    rolledOut: false,
-    doneAt: null,
-    failingAt: null,
-    lostAt: null,
-    ending: null,
-    successor: null,
-  };
-  return see({ ...blank, row, own: [fingerprint], earlier, untouched: true }, row, moment);
+const FRESH = { rolledOut: false, doneAt: null };
+
+export function beginRelease(seen: Seen, moment: GateMoment): Release {
+  const templates = seen.row?.sets.map(({ template }) => template.fingerprint) ?? [];
+  const earlier = templates.filter((other) => other !== seen.template);
+  const blank = { changes: null, failingAt: null, lostAt: null, ending: null, successor: null };
+  return see({ ...blank, ...FRESH, seen, own: [seen.template], earlier, untouched: true }, seen, moment);
 }
 
 /**
- * Null when the Deployment has gone and that is no failure, as when an upgrade prunes it. `asApplied` says whether
+ * Null when the workload has gone and that is no failure, as when an upgrade prunes it. `asApplied` says whether
  * its template is still that of its manifest, if it has one.
  */
 export function followRelease(
   release: Release,
-  row: Row | undefined,
+  seen: Seen | undefined,
   asApplied: boolean,
   moment: GateMoment,
 ): Release | null {
-  const before = release.row.deployment;
-  if (!row || row.deployment.deleting) {
-    const expected = !!manifestOf(before, moment.goal) || wantedOf(before, moment.goal).length > 0;
-    const matters = moment.soaking || (!release.untouched && (expected || !hasServed(release)));
-    return matters ? { ...release, ending: 'deleted' } : null;
-  }
-  const { template, desired, uid, generation } = row.deployment;
+  if (!seen || seen.object.deleting) return markGone(release, moment);
+  const before = release.seen;
+  const isRemade = seen.object.uid !== before.object.uid;
   // The same template has another fingerprint in another wire format.
-  const edited = uid !== before.uid || generation !== before.generation;
-  if (edited && template.fingerprint !== before.template.fingerprint)
-    return change(release, row, asApplied, moment);
-  if (desired === 0 && before.desired > 0 && !hasServed(release))
+  const isEdited = isRemade || seen.object.generation !== before.object.generation;
+  if (isEdited && seen.template !== before.template) return change(release, seen, asApplied, moment);
+  if (seen.pods?.desired === 0 && before.pods?.desired && !hasServed(release))
     return { ...release, ending: 'scaled_to_zero' };
   // A new number for the same template means that another came and went between two polls.
-  const wasAway = release.doneAt !== null && row.revision !== release.row.revision;
-  const next = see(wasAway ? { ...release, rolledOut: false, doneAt: null } : release, row, moment);
-  return moment.soaking && row.podLostAt !== release.row.podLostAt ? losePod(next, moment) : next;
+  const wasAway = isRemade || (release.doneAt !== null && seen.row?.revision !== before.row?.revision);
+  const next = see(wasAway ? { ...release, ...FRESH } : release, seen, moment);
+  return moment.soaking && lostAPod(before, seen) ? losePod(next, moment) : next;
+}
+
+export function isDone({ seen, rolledOut }: Release, { until }: Goal): boolean {
+  if (seen.tags.includes('failing')) return false;
+  return isAtRest(seen) || (until === 'rolled-out' && rolledOut && !!seen.pods?.serving);
+}
+
+export function fatalTag({ tags }: Seen, { fatal }: Pick<Goal, 'fatal'>): AnyTag | null {
+  return fatal.find((tag) => tags.includes(tag)) ?? null;
+}
+
+function see(release: Release, seen: Seen, { goal, at }: GateMoment): Release {
+  const failingAt = seen.tags.includes('failing') ? (release.failingAt ?? at) : null;
+  // A workload stays `failing` for a while after its last crash. While all its pods serve, it may be coming right.
+  const isTolerated = at - (failingAt ?? at) < goal.tolerate || (seen.allServe && goal.tolerate > 0);
+  const fatal = goal.fatal.filter((tag) => !(tag === 'failing' && isTolerated));
+  const next: Release = {
+    ...release,
+    seen,
+    changes: seen.row?.changes ?? release.changes,
+    untouched: release.untouched && isAtRest(seen),
+    rolledOut: release.rolledOut || (!!seen.pods?.serving && seen.finished),
+    failingAt,
+    ending: seen.state === 'failed' ? 'failed' : fatalTag(seen, { fatal }),
+  };
+  return { ...next, doneAt: release.doneAt ?? (isDone(next, goal) ? at : null) };
+}
+
+function change(release: Release, seen: Seen, asApplied: boolean, moment: GateMoment): Release {
+  const { template, containers, row } = seen;
+  const back = !release.own.includes(template) && (!!row?.reused || release.earlier.includes(template));
+  const ended: Release = { ...release, ending: back ? 'undone' : 'replaced', successor: seen };
+
+  const wanted = wantedOf(release.seen, moment.goal);
+  if (!asApplied || lacking(containers, wanted).length > 0) return ended;
+  if (release.untouched && !moment.soaking) return beginRelease(seen, moment);
+  if (back) return ended;
+  const sameImages =
+    wanted.length > 0 ||
+    release.seen.containers.every(({ name, image }) => imageIn(containers, name) === image);
+  if (!sameImages) return hasServed(release) && !moment.soaking ? beginRelease(seen, moment) : ended;
+  return see({ ...release, ...FRESH, own: [...release.own, template], untouched: false }, seen, moment);
+}
+
+function markGone(release: Release, { goal, soaking }: GateMoment): Release | null {
+  const { seen, doneAt, untouched } = release;
+  // A Job that has completed may be cleaned up.
+  if (seen.object.kind === 'Job') return doneAt === null ? { ...release, ending: 'vanished' } : release;
+  const isExpected = !!manifestOf(seen.object, goal) || wantedOf(seen, goal).length > 0;
+  const matters = soaking || (!untouched && (isExpected || !hasServed(release)));
+  return matters ? { ...release, ending: 'deleted' } : null;
 }
 
 /** A pod that is lost during the soak fails the release. Within `--tolerate`, it only starts the soak again. */
-export function losePod<T extends { lostAt: number | null; doneAt: number | null; ending: string | null }>(
-  release: T,
-  { at, goal }: GateMoment,
-): T {
+function losePod(release: Release, { at, goal }: GateMoment): Release {
   const lostAt = release.lostAt ?? at;
   return at - lostAt < goal.tolerate
     ? { ...release, lostAt, doneAt: null }
     : { ...release, ending: release.ending ?? 'lost_pods' };
 }
 
-export function isDone({ row, rolledOut }: Release, { until }: Goal): boolean {
-  return row.quiet || (until === 'rolled-out' && rolledOut && availableIn(row) > 0 && !row.failing);
+function lostAPod(before: Seen, now: Seen): boolean {
+  const [was, is] = [before.workload, now.workload];
+  if (!was || !is) return now.row?.podLostAt !== before.row?.podLostAt;
+  if (!before.pods || !now.pods) return false;
+  if (now.pods.serving < Math.min(before.pods.serving, now.pods.desired)) return true;
+  // A status is written only when it changes. If it is the same both times, it changed and changed back.
+  const isSame = before.state === 'done' && isDeepStrictEqual(was.status, is.status);
+  return isSame && (is.statusWrittenAt ?? 0) > (was.statusWrittenAt ?? Infinity);
 }
 
-export function fatalTag({ tags }: Row, { fatal }: Pick<Goal, 'fatal'>): AnyTag | null {
-  return fatal.find((tag) => tags.some((own) => own === tag)) ?? null;
+function isAtRest({ state }: Seen): boolean {
+  return state === 'done' || state === 'untried';
 }
 
-/** A Deployment stays `failing` for a while after its last crash. While all its pods serve, it may be coming right. */
-export function isPastTolerance(
-  failingAt: number | null,
-  allServe: boolean,
-  { at, goal }: GateMoment,
-): boolean {
-  return failingAt !== null && at - failingAt >= goal.tolerate && !(allServe && goal.tolerate > 0);
-}
-
-function see(release: Release, row: Row, moment: GateMoment): Release {
-  const { goal, at } = moment;
-  const failingAt = row.failing ? (release.failingAt ?? at) : null;
-  const tolerated = !isPastTolerance(failingAt, row.settled, moment);
-  const fatal = goal.fatal.filter((tag) => !(tag === 'failing' && tolerated));
-  const next: Release = {
-    ...release,
-    row,
-    changes: row.changes ?? release.changes,
-    untouched: release.untouched && row.quiet,
-    rolledOut: release.rolledOut || (availableIn(row) > 0 && row.finished),
-    failingAt,
-    ending: fatalTag(row, { fatal }),
-  };
-  return { ...next, doneAt: release.doneAt ?? (isDone(next, goal) ? at : null) };
-}
-
-function change(release: Release, row: Row, asApplied: boolean, moment: GateMoment): Release {
-  const { deployment } = row;
-  const { fingerprint } = deployment.template;
-  const back = !release.own.includes(fingerprint) && (row.reused || release.earlier.includes(fingerprint));
-  const ended: Release = { ...release, ending: back ? 'undone' : 'replaced', successor: row };
-
-  const wanted = wantedOf(release.row.deployment, moment.goal);
-  const containers = allContainers(deployment.template);
-  if (!asApplied || lacking(containers, wanted).length > 0) return ended;
-  if (release.untouched && !moment.soaking) return beginRelease(row, moment);
-  if (back) return ended;
-  const sameImages =
-    wanted.length > 0 ||
-    allContainers(release.row.deployment.template).every(
-      ({ name, image }) => imageIn(containers, name) === image,
-    );
-  if (!sameImages) return hasServed(release) && !moment.soaking ? beginRelease(row, moment) : ended;
-  const own = [...release.own, fingerprint];
-  return see({ ...release, own, untouched: false, rolledOut: false, doneAt: null }, row, moment);
-}
-
-function hasServed({ doneAt, row }: Release): boolean {
-  return doneAt !== null && availableIn(row) > 0;
-}
-
-function availableIn({ counts }: Row): number {
-  return counts?.available ?? 0;
+function hasServed({ doneAt, seen }: Release): boolean {
+  return doneAt !== null && !!seen.pods?.serving;
 }

@@ -38,7 +38,7 @@ export function reportOf(gate: Gate, result: Result, poll: Poll, goal: Goal): Re
   const verdict = VERDICTS[result];
   // What is missing from a census that is not whole may well be in the cluster.
   const known = isComplete(snapshot) && poll.failures.length === 0 ? gate : { ...gate, awaited: [] };
-  const entries = verdict === 'cannot tell' ? [] : entriesOf(known, snapshot.rows, goal);
+  const entries = verdict === 'cannot tell' ? [] : entriesOf(known, goal);
   const notes = [
     ...(verdict === 'cannot tell' ? [] : orphanNotes(snapshot, goal)),
     ...podsHint(entries.flatMap(({ passed, row }) => (passed ? [] : (row ?? [])))),
@@ -57,8 +57,8 @@ export function uncheckedNotes({ unchecked }: Pick<Goal, 'unchecked'>): string[]
 }
 
 /** What, besides the census, kept it from telling. */
-function unknownsOf({ others }: Gate, { snapshot, failures }: Poll): string[] {
-  const vanished = [...others].filter(([, { ending }]) => ending === 'vanished');
+function unknownsOf({ releases }: Gate, { snapshot, failures }: Poll): string[] {
+  const vanished = [...releases].filter(([, { ending }]) => ending === 'vanished');
   const unread = isComplete(snapshot) ? snapshot.rows.filter(({ awaitsPods }) => awaitsPods).length : 0;
   return [
     ...new Set(failures.map(describeFailure)),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { STANDING } from '../../src/gate/kinds.ts';
+import { PROGRESS } from '../../src/gate/kinds.ts';
 import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 
 const set = (replicas, availableReplicas, updatedReplicas) => ({
@@ -45,5 +45,5 @@ test.each([
     spec: { template: {}, replicas: 3, ...spec },
     status: { observedGeneration: 2, ...status },
   };
-  expect(STANDING[kind](workloadFromPlain(kind, object), { suspend: false }).state).toBe(state);
+  expect(PROGRESS[kind](workloadFromPlain(kind, object), { suspend: false }).state).toBe(state);
 });
