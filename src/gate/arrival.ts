@@ -1,7 +1,6 @@
 // Whether an object's template is the one that was applied. A field that differs is a sync that is late, unless
 // something shows that the manifest did arrive, and that a webhook then rewrote the field.
-import { inWords } from '../words/wording.js';
-import { clip } from '../text/printable.js';
+import { clip, inWords } from '../text/printable.js';
 import type { Fields } from '../model/template.js';
 import type { Workload } from '../model/workload.js';
 import { describeLacking, type Goal, type Manifest } from './goal.js';

@@ -2,7 +2,7 @@
 import type { Snapshot } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
 import type { Failure } from '../model/objects.js';
-import type { Diagnosis } from '../model/pod.js';
+import type { PodFindings } from '../status/cause.js';
 import type { Workload } from '../model/workload.js';
 import { describeWait, followArrival, hasArrived, type Arrival } from './arrival.js';
 import {
@@ -25,7 +25,7 @@ export interface Poll {
   /** The objects of the manifests, by `nameOf`. A Deployment is left out unless it was read as its row shows it. */
   workloads: ReadonlyMap<string, Workload>;
   /** With --pods, for the kinds that have no row. */
-  diagnoses: ReadonlyMap<string, Diagnosis>;
+  diagnoses: ReadonlyMap<string, PodFindings>;
   /** Why some of those two could not be read. */
   failures: readonly Failure[];
 }
@@ -43,7 +43,9 @@ export interface Followed {
 
 export function followAll(before: Followed, poll: Poll, moment: GateMoment): Followed {
   const { goal } = moment;
-  const present = new Map(poll.snapshot.rows.map((row) => [nameOf(row.deployment), seeDeployment(row)]));
+  const present = new Map(
+    poll.snapshot.rows.map((row) => [nameOf(row.status.deployment), seeDeployment(row)]),
+  );
   const arrivals = new Map([...before.arrivals].filter(([name]) => present.has(name)));
   for (const [name, workload] of poll.workloads) {
     const manifest = manifestOf(workload, goal);
@@ -106,7 +108,7 @@ export function followAll(before: Followed, poll: Poll, moment: GateMoment): Fol
 
 const CLEANED_UP = ' If it has already been cleaned up, nothing shows how it ended.';
 
-export function needsTemplate({ deployment }: Row, goal: Goal): boolean {
+export function needsTemplate({ status: { deployment } }: Row, goal: Goal): boolean {
   return !deployment.deleting && !!manifestOf(deployment, goal)?.settings;
 }
 

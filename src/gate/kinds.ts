@@ -3,7 +3,8 @@ import { plural } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
 import { allContainers, type Container } from '../model/objects.js';
-import type { Diagnosis } from '../model/pod.js';
+import type { PodFindings } from '../status/cause.js';
+import { hasRolledOut, isQuiet } from '../history/state.js';
 import type { Workload, WorkloadKind } from '../model/workload.js';
 import type { Manifest } from './goal.js';
 
@@ -28,32 +29,32 @@ export interface Seen extends Progress {
   /** Every pod that it wants is ready. */
   allServe: boolean;
   tags: readonly AnyTag[];
-  /** A Deployment has a row. The other kinds have a workload, and a diagnosis if their Pods were read. */
+  /** A Deployment has a row, and the other kinds have a workload. */
   row: Row | null;
   workload: Workload | null;
-  diagnosis: Diagnosis | null;
+  diagnosis: PodFindings | null;
 }
 
 export function seeDeployment(row: Row): Seen {
-  const { deployment, counts, quiet, finished, settled, tags } = row;
+  const { deployment, counts, settled } = row.status;
   const { desired, template } = deployment;
   return {
-    state: !quiet ? 'waiting' : desired === 0 ? 'untried' : 'done',
+    state: !isQuiet(row) ? 'waiting' : desired === 0 ? 'untried' : 'done',
     pods: { desired, serving: counts?.available ?? 0 },
     sentence: '',
     object: { ...deployment, kind: 'Deployment' },
     containers: allContainers(template),
     template: template.fingerprint,
-    finished,
+    finished: hasRolledOut(row),
     allServe: settled,
-    tags,
+    tags: row.tags,
     row,
     workload: null,
-    diagnosis: null,
+    diagnosis: row.diagnosis,
   };
 }
 
-export function seeWorkload(workload: Workload, manifest: Manifest, diagnosis: Diagnosis | null): Seen {
+export function seeWorkload(workload: Workload, manifest: Manifest, diagnosis: PodFindings | null): Seen {
   const progress = PROGRESS[workload.kind as OtherKind](workload, manifest);
   const { active, ready } = workload.status;
   return {

@@ -1,9 +1,9 @@
 // The release of one workload of any kind, followed from the first poll that shows it.
-import { isDeepStrictEqual } from 'node:util';
-import type { Row } from '../track/row.js';
+import type { Change } from '../model/template.js';
 import type { AnyTag } from '../track/tags.js';
 import { imageIn, lacking, manifestOf, wantedOf, type Goal } from './goal.js';
 import type { Seen } from './kinds.js';
+import { lostAPod } from './lost-pod.js';
 
 /** How a release ends badly. `vanished` is a Job that went before it was seen to end, so that there is no telling. */
 export type Ending =
@@ -13,7 +13,7 @@ export interface Release {
   /** The last poll in which the workload had this release. */
   seen: Seen;
   /** The closer look stops giving them once all is quiet. */
-  changes: Row['changes'];
+  changes: Change[] | null;
   /** Its templates. A restart or a change of settings adds one. */
   own: string[];
   /** The templates of the releases before it. */
@@ -42,7 +42,7 @@ export interface GateMoment {
 const FRESH = { rolledOut: false, doneAt: null };
 
 export function beginRelease(seen: Seen, moment: GateMoment): Release {
-  const templates = seen.row?.sets.map(({ template }) => template.fingerprint) ?? [];
+  const templates = seen.row?.status.sets.map(({ template }) => template.fingerprint) ?? [];
   const earlier = templates.filter((other) => other !== seen.template);
   const blank = { changes: null, failingAt: null, lostAt: null, ending: null, successor: null };
   return see({ ...blank, ...FRESH, seen, own: [seen.template], earlier, untouched: true }, seen, moment);
@@ -67,7 +67,8 @@ export function followRelease(
   if (seen.pods?.desired === 0 && before.pods?.desired && !hasServed(release))
     return { ...release, ending: 'scaled_to_zero' };
   // A new number for the same template means that another came and went between two polls.
-  const wasAway = isRemade || (release.doneAt !== null && seen.row?.revision !== before.row?.revision);
+  const wasAway =
+    isRemade || (release.doneAt !== null && seen.row?.status.revision !== before.row?.status.revision);
   const next = see(wasAway ? { ...release, ...FRESH } : release, seen, moment);
   return moment.soaking && lostAPod(before, seen) ? losePod(next, moment) : next;
 }
@@ -89,7 +90,7 @@ function see(release: Release, seen: Seen, { goal, at }: GateMoment): Release {
   const next: Release = {
     ...release,
     seen,
-    changes: seen.row?.changes ?? release.changes,
+    changes: seen.row?.advice.comparison?.changes ?? release.changes,
     untouched: release.untouched && isAtRest(seen),
     rolledOut: release.rolledOut || (!!seen.pods?.serving && seen.finished),
     failingAt,
@@ -100,7 +101,8 @@ function see(release: Release, seen: Seen, { goal, at }: GateMoment): Release {
 
 function change(release: Release, seen: Seen, asApplied: boolean, moment: GateMoment): Release {
   const { template, containers, row } = seen;
-  const back = !release.own.includes(template) && (!!row?.reused || release.earlier.includes(template));
+  const back =
+    !release.own.includes(template) && (!!row?.status.reused || release.earlier.includes(template));
   const ended: Release = { ...release, ending: back ? 'undone' : 'replaced', successor: seen };
 
   const wanted = wantedOf(release.seen, moment.goal);
@@ -129,16 +131,6 @@ function losePod(release: Release, { at, goal }: GateMoment): Release {
   return at - lostAt < goal.tolerate
     ? { ...release, lostAt, doneAt: null }
     : { ...release, ending: release.ending ?? 'lost_pods' };
-}
-
-function lostAPod(before: Seen, now: Seen): boolean {
-  const [was, is] = [before.workload, now.workload];
-  if (!was || !is) return now.row?.podLostAt !== before.row?.podLostAt;
-  if (!before.pods || !now.pods) return false;
-  if (now.pods.serving < Math.min(before.pods.serving, now.pods.desired)) return true;
-  // A status is written only when it changes. If it is the same both times, it changed and changed back.
-  const isSame = before.state === 'done' && isDeepStrictEqual(was.status, is.status);
-  return isSame && (is.statusWrittenAt ?? 0) > (was.statusWrittenAt ?? Infinity);
 }
 
 function isAtRest({ state }: Seen): boolean {
