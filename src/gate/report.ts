@@ -1,12 +1,12 @@
 // What a gate says when it ends.
-import { fullName } from '../model/objects.js';
-import { describeFailure, describeScope } from '../model/scope.js';
+import { podsHint } from '../words/lines.js';
 import { isComplete, type Snapshot } from '../refresh/snapshot.js';
 import { awaitsPods } from '../status/diagnosis.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { podsHint } from '../words/lines.js';
+import { fullName } from '../model/objects.js';
+import { describeFailure, describeScope } from '../model/scope.js';
 import { doubts, emptyScopes, unreadPods } from './doubts.js';
 import { entriesOf, type Entry } from './entries.js';
 import type { Poll } from './follow.js';
@@ -39,7 +39,7 @@ export function reportOf(gate: Gate, result: Result, poll: Poll, goal: Goal): Re
   const verdict = VERDICTS[result];
   // What is missing from a census that is not whole may well be in the cluster.
   const known = isComplete(snapshot) && poll.failures.length === 0 ? gate : { ...gate, awaited: [] };
-  const entries = verdict === 'cannot tell' ? [] : entriesOf(known, snapshot.rows, goal);
+  const entries = verdict === 'cannot tell' ? [] : entriesOf(known, goal);
   const notes = [
     ...(verdict === 'cannot tell' ? [] : orphanNotes(snapshot, goal)),
     ...podsHint(entries.flatMap(({ passed, row }) => (passed ? [] : (row ?? [])))),
@@ -58,8 +58,8 @@ export function uncheckedNotes({ unchecked }: Pick<Goal, 'unchecked'>): string[]
 }
 
 /** What, besides the census, kept it from telling. */
-function unknownsOf({ others }: Gate, { snapshot, failures }: Poll): string[] {
-  const vanished = [...others].filter(([, { ending }]) => ending === 'vanished');
+function unknownsOf({ releases }: Gate, { snapshot, failures }: Poll): string[] {
+  const vanished = [...releases].filter(([, { ending }]) => ending === 'vanished');
   const unread = isComplete(snapshot) ? snapshot.rows.filter(awaitsPods).length : 0;
   return [
     ...new Set(failures.map(describeFailure)),

@@ -28,8 +28,7 @@ export class OwnerJoin {
     deployments: Iterable<Deployment>,
     private readonly before?: ReadonlyMap<string, Family>,
   ) {
-    for (const deployment of deployments)
-      this.#families.set(deployment.uid, { deployment, sets: [] });
+    for (const deployment of deployments) this.#families.set(deployment.uid, { deployment, sets: [] });
   }
 
   add(listed: ListedSet): void {

@@ -38,16 +38,18 @@ test('data older than --max-age is withdrawn from every view', async () => {
   expect((await exporter.get('/deployments/team-0/app-0')).status).toBe(503);
 });
 
-test('a file is read again at each refresh, with the stall clock off', async () => {
+test('a file is read again at each refresh, and no time passes in it', async () => {
   const path = scratch().write('dump.json', '');
-  const exporter = await serve(['--from-file', path, '--stall-after=1ms']);
+  const exporter = await serve(['--from-file', path, '--stall-after=1m']);
   expect(await exporter.census()).toMatchObject({ scopes: [{ up: false, errorReason: 'file' }] });
   copyFileSync(recordingPath('no-deadline-bad-image'), path);
   await until('the new content', () => exporter.metric('up'));
   const refreshes = await exporter.metric('refreshes_total');
   await until('more refreshes', async () => (await exporter.metric('refreshes_total')) > refreshes + 2);
-  expect((await exporter.census()).deployments).toMatchObject([
-    { tags: ['surge_over', 'stale'], stallDeadline: null },
+  const [{ tags, stallDeadline, lastProgress }] = (await exporter.census()).deployments;
+  expect([tags, Date.parse(stallDeadline) - Date.parse(lastProgress)]).toEqual([
+    ['surge_over', 'stale'],
+    60_000,
   ]);
 });
 

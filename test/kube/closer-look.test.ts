@@ -4,6 +4,7 @@ import { container, pod, waiting } from '../explain/pods.ts';
 import { apiServer } from '../support/api-server.ts';
 import { family } from '../support/objects.ts';
 import { sourceOf } from '../support/source.ts';
+import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
 
 const { signal } = new AbortController();
 
@@ -43,7 +44,7 @@ test('templates are listed by name, and one that is gone is null', async () => {
   for (const { metadata, spec } of api.items.filter(({ kind }) => kind === 'ReplicaSet'))
     spec.template.metadata.labels.home = metadata.namespace;
   expect(await source.templates('team-1', wanted, signal)).toEqual([
-    ...[5, 6].map((at) => api.items[at].spec.template),
+    ...[5, 6].map((at) => flattenTemplate(api.items[at].spec.template)),
     null,
   ]);
 });

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ReadError } from '../../src/kube/source.ts';
 import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
-import { follower } from '../support/follow.ts';
-import { censusOf, family, quietFleet } from '../support/objects.ts';
+import { family, listingOf, quietFleet } from '../support/objects.ts';
 import { sourceOf } from '../support/source.ts';
 
 const LARGE = { history: 9, namespaces: 2 };
@@ -14,10 +13,9 @@ async function reading(items, settings?) {
   const { read } = await sourceOf(api, settings);
   async function refresh(signal?) {
     api.calls = [];
-    const rows = follower().list(await read(signal), null);
-    const sorted = (list) =>
-      list.toSorted((a, b) => a.status.deployment.uid.localeCompare(b.status.deployment.uid));
-    expect(sorted(rows)).toEqual(sorted(censusOf(api.items).rows));
+    const sorted = ({ families }) =>
+      families.toSorted((a, b) => a.deployment.uid.localeCompare(b.deployment.uid));
+    expect(sorted(await read(signal))).toEqual(sorted(listingOf(api.items)));
     return api.calls
       .filter(({ kind, page }) => kind === 'ReplicaSet' && page === 0)
       .map(({ namespace, query }) => query.get('labelSelector') ?? namespace ?? 'all');

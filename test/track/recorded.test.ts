@@ -67,6 +67,28 @@ test.each(
     'stuck-on-its-last-pod': ['1 completed, served', '2 null, failed', '3 completed, served'],
     'released-at-zero': ['1 completed, served', '2 null, failed', '3 completed, served'],
     'edited-while-paused': ['1 completed, served', '2 completed, served'],
+    'rollback-sticks-too': ['1 completed, failed', '2 completed, failed', '3<1 in_flight, failed'],
+    'recreate-rollback-sticks-too': ['1 completed, failed', '2 completed, failed', '3<1 in_flight, failed'],
+    'scaled-to-zero-within-a-second': [
+      '1 completed, served',
+      '2 completed, served',
+      '3 completed, served',
+      '4 superseded, failed',
+      '5 null, unknown',
+    ],
+    'served-set-deleted-at-zero': [
+      '2 null, unknown',
+      '3 null, unknown',
+      '4 null, unknown',
+      '5 null, unknown',
+    ],
+    'undone-twice-at-zero': [
+      '1 completed, served',
+      '2 completed, served',
+      '3 completed, rejected',
+      '4<2 null, unknown',
+      '5 null, unknown',
+    ],
     'deployed-again': [
       '1 completed, served',
       '2 completed, rejected',
@@ -76,35 +98,38 @@ test.each(
   }),
 )('the revisions of %s', (name, lines) => expect(linesOf(replay(recordingOf(name)).last)).toEqual(lines));
 
+// Each once led to a false outcome. `+` marks a consistent list, and a revision that is not named has no outcome.
 test.each([
-  ['woken-after-the-announcement', 1],
-  ['finished-as-the-template-changed', 3],
-  ['recreate-finished-unseen', 3],
-  ['recreate-finished-unannounced', 2],
-  ['returned-to-before-it-is-renumbered', 3],
-  ['undone-between-the-two-lists', 2],
-  ['later-set-between-the-two-lists', 5],
-  ['cleared-after-the-template-changed', 5],
-  ['whole-for-a-moment', 3],
-  ['undone-at-zero', 3],
-  ['undone-twice-between-the-two-lists', 5],
-  ['returned-to-a-set-that-was-never-filled', 3],
-  ['undone-at-zero-before-it-shrank', 5],
-  ['undone-at-zero-by-a-late-controller', 2],
-  ['scaled-between-the-two-lists', 1],
-  ['returned-to-as-it-was-emptied', 2],
-  ['scaled-down-to-the-pods-it-had', 1],
-  ['last-old-set-deleted-after-a-rollback', 4],
-  ['returned-past-an-empty-set', 6],
-  ['whole-then-lost-then-undone', 5],
-  ['created-at-full-size', 3],
-  ['available-at-zero-then-returned-to', 1],
-  ['returned-to-and-scaled-down', 3],
-  ['whole-unannounced-then-scaled-up', 1],
-  ['whole-and-undone-between-the-two-lists', 2],
-])('the lists of %s prove no outcome of revision %i', (name, number) => {
-  const { revisions } = replay(recordingOf(name, `${FIXTURES}/races`)).last;
-  expect(hasEnded(revisions.find((revision) => revision.number === number))).toBe(false);
+  ['woken-after-the-announcement', '----', '2 in_flight'],
+  ['finished-as-the-template-changed', '---', '4 in_flight'],
+  ['recreate-finished-unseen', '---', '4 in_flight'],
+  ['recreate-finished-unannounced', '--++', '3 in_flight'],
+  ['returned-to-before-it-is-renumbered', '--', '5 in_flight'],
+  ['undone-between-the-two-lists', '+-+', '3 in_flight'],
+  ['later-set-between-the-two-lists', '-', '5 in_flight'],
+  ['cleared-after-the-template-changed', '---', '6 in_flight'],
+  ['whole-for-a-moment', '--', '4 in_flight'],
+  ['undone-at-zero', '+', ''],
+  ['undone-twice-between-the-two-lists', '--', ''],
+  ['returned-to-a-set-that-was-never-filled', '-', '5 in_flight'],
+  ['undone-at-zero-before-it-shrank', '-', ''],
+  ['undone-at-zero-by-a-late-controller', '-', ''],
+  ['scaled-between-the-two-lists', '-', '2 in_flight'],
+  ['returned-to-as-it-was-emptied', '-', '3 in_flight'],
+  ['scaled-down-to-the-pods-it-had', '-', '2 in_flight'],
+  ['last-old-set-deleted-after-a-rollback', '+', '5 completed'],
+  ['returned-past-an-empty-set', '-', 'null in_flight'],
+  ['whole-then-lost-then-undone', '+-', '2 superseded, 3 superseded, 4 superseded, 6 in_flight'],
+  ['created-at-full-size', '-', '4 in_flight'],
+  ['available-at-zero-then-returned-to', '-', '3 in_flight'],
+  ['returned-to-and-scaled-down', '-', 'null in_flight'],
+  ['whole-unannounced-then-scaled-up', '+-', '2 in_flight'],
+  ['whole-and-undone-between-the-two-lists', '-', '4 in_flight'],
+])('the lists of %s are %s, and give "%s"', (name, consistent, outcomes) => {
+  const { rows, last } = replay(recordingOf(name, `${FIXTURES}/races`));
+  const known = last.revisions.flatMap(({ number, outcome }) => (outcome ? `${number} ${outcome}` : []));
+  expect(rows.map(({ status }) => (status.consistent ? '+' : '-')).join('')).toBe(consistent);
+  expect(known.reverse().join(', ')).toBe(outcomes);
 });
 
 test('a first rollout has not ended while the controller has yet to write a status', () => {

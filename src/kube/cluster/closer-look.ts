@@ -2,9 +2,11 @@
 import type { Pod } from '../../model/pod.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
 import { selectorText } from '../../model/selector.js';
+import type { FlatTemplate } from '../../model/template.js';
+import { flattenTemplate } from '../decode/flatten.js';
 import { plainTemplate } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
-import { TEMPLATE_HASH_LABEL } from '../decode/wire.js';
+import { TEMPLATE_HASH_LABEL } from '../decode/template.js';
 import { MAX_POD_PAGES } from '../limits.js';
 import { podsOf, type ObjectName, type Source } from '../source.js';
 import { everything, list, listCached } from './list.js';
@@ -42,7 +44,7 @@ export function closerLook(
 }
 
 /** A list by name reads one key of etcd, and needs no right to `get`. */
-async function listByName(session: Session, { kind, name }: ObjectName): Promise<unknown> {
+async function listByName(session: Session, { kind, name }: ObjectName): Promise<FlatTemplate | null> {
   const query = {
     ...KINDS[kind],
     fromPlain: plainTemplate,
@@ -53,5 +55,6 @@ async function listByName(session: Session, { kind, name }: ObjectName): Promise
     timeout,
   };
   const { collected } = await list(session, query, everything<ReturnType<typeof plainTemplate>>);
-  return collected.objects.find((object) => object.name === name)?.template ?? null;
+  const template = collected.objects.find((object) => object.name === name)?.template;
+  return template ? flattenTemplate(template) : null;
 }

@@ -1,6 +1,12 @@
 // From the objects of one or more files to what the census and the closer look read.
 import { isDeepStrictEqual } from 'node:util';
-import { fullName, type Deployment, type ListedSet, type Listing, type Malformed } from '../../model/objects.js';
+import {
+  fullName,
+  type Deployment,
+  type ListedSet,
+  type Listing,
+  type Malformed,
+} from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
 import { InputError } from '../../text/input-error.js';
 import { plainTemplate, versionOf } from '../decode/json.js';

@@ -1,10 +1,11 @@
 // One or more dumps, read as one.
 import { hash } from 'node:crypto';
 import type { Readable } from 'node:stream';
-import { InputError } from '../../text/input-error.js';
 import { lacksSets } from '../../model/consistency.js';
 import type { Malformed } from '../../model/objects.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
+import { InputError } from '../../text/input-error.js';
+import { flattenTemplate } from '../decode/flatten.js';
 import { workloadsOf } from '../decode/kinds.js';
 import { podsOf, ReadError, refuseMalformed, type Source } from '../source.js';
 import { dumpOf, newestCopies, templateKey, type Dump } from './documents.js';
@@ -99,7 +100,8 @@ export function fileSource(
     tryPods: () => Promise.resolve(),
     async templates(namespace, wanted) {
       const { templates } = dump ?? (await read());
-      return wanted.map(({ kind, name }) => templates.get(templateKey(kind, { namespace, name })) ?? null);
+      const plain = wanted.map(({ kind, name }) => templates.get(templateKey(kind, { namespace, name })));
+      return plain.map((template) => (template ? flattenTemplate(template) : null));
     },
   };
 }

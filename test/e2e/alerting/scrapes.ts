@@ -1,5 +1,6 @@
 // Plays a story through the real census, stall clock and exposition, and gives promtool's input series.
 import { createMonitor, refreshAll } from '../../../src/refresh/monitor.ts';
+import { flattenTemplate } from '../../../src/kube/decode/flatten.ts';
 import { dumpOf, templateKey } from '../../../src/kube/file/documents.ts';
 import { objectsOf as objectsInText } from '../../../src/kube/file/objects.ts';
 import { podsOf, ReadError } from '../../../src/kube/source.ts';
@@ -96,7 +97,9 @@ function sourceOf({ epoch, itemsAt }, { refused = [], podsRefused = [], behind =
       if (within(minute(), podsRefused)) throw refusal;
     },
     templates: async (namespace, wanted) =>
-      wanted.map(({ kind, name }) => dump.templates.get(templateKey(kind, { namespace, name })) ?? null),
+      wanted
+        .map(({ kind, name }) => dump.templates.get(templateKey(kind, { namespace, name })))
+        .map((template) => (template ? flattenTemplate(template) : null)),
   };
 }
 
