@@ -91,9 +91,10 @@ function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incide
     const calm = paused(open, step);
     return [...past, goesOn(calm, step) ? calm : ended(calm, step)];
   }
+  if (!holds && (last || status.list.previous)) return earlier;
   const fresh = blank(kind, step);
   // An earlier process may have reported it, and its alert must not end only because this one has just started.
-  if (!holds) return status.list.previous === null && !last && goesOn(fresh, step) ? [fresh] : earlier;
+  if (!holds) return goesOn(fresh, step) ? [fresh] : [];
   if (!last || !isRelapse(last, step)) return [...earlier, held(fresh, step)];
   return [...past, held({ ...last, endedAt: null, longest: 0, absentAt: fresh.absentAt }, step)];
 }

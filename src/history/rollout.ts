@@ -67,9 +67,9 @@ export function followRollout(
   const begun = changed || (!carried && isUnderWay) ? begin(lists, changed, carried, settings) : carried;
   if (!begun || (isOutdated(begun, status) ? status.settled : status.finished)) return null;
 
-  let rollout = { ...begun, deadline: deadlineOf(status, settings) };
-  for (const move of Object.values(MOVES)) rollout = { ...rollout, ...move(rollout, lists) };
-  return { ...rollout, stall: stallOf(rollout, status) };
+  const rollout = { ...begun, deadline: deadlineOf(status, settings) };
+  for (const move of Object.values(MOVES)) Object.assign(rollout, move(rollout, lists));
+  return Object.assign(rollout, { stall: stallOf(rollout, status) });
 }
 
 /** `changed` is false for a rollout that was already under way when this process first saw it. */

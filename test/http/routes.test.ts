@@ -46,8 +46,8 @@ test('a file is read again at each refresh, and no time passes in it', async () 
   await until('the new content', () => exporter.metric('up'));
   const refreshes = await exporter.metric('refreshes_total');
   await until('more refreshes', async () => (await exporter.metric('refreshes_total')) > refreshes + 2);
-  const [{ tags, stallDeadline, lastProgress }] = (await exporter.census()).deployments;
-  expect([tags, Date.parse(stallDeadline) - Date.parse(lastProgress)]).toEqual([
+  const [{ tags, stallDeadline, rolloutStart }] = (await exporter.census()).deployments;
+  expect([tags, Date.parse(stallDeadline) - Date.parse(rolloutStart)]).toEqual([
     ['surge_over', 'stale'],
     60_000,
   ]);

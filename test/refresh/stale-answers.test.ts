@@ -26,7 +26,9 @@ const [FIRST, GOOD, BAD] = releases();
 /** Gives a function that lets seconds pass, lists these objects and gives the row. `events` are those logged so far. */
 function watching(sweepSeconds) {
   let [now, items] = [EPOCH, []];
-  const pods = [podFromPlain(pod([container(waiting('ImagePullBackOff'))], { set: BAD.at(-1) }))];
+  const pods = [
+    podFromPlain(pod([container(waiting('ImagePullBackOff'), 0, {}, { name: 'web' })], { set: BAD.at(-1) })),
+  ];
   const templateOf = (name) => BAD.find(({ metadata }) => metadata.name === name).spec.template;
   const source = {
     live: true,
