@@ -4,9 +4,9 @@ import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 import type { Status } from '../status/status.js';
 import { isRecovering, lostPodsOf, type Incident, type WithIncidents } from './incidents.js';
 import { emptiedAt, type NumberedSet } from './numbered-sets.js';
-import { hasEnded, isRecent, lastTimeOf, wasCutShort, type Fared, type Revision } from './revision.js';
+import { hasEnded, lastTimeOf, sortTime, wasCutShort, type Fared, type Revision } from './revision.js';
 import { hasRolledOut, isQuiet } from './state.js';
-import { cameShortlyBefore, shortSince } from './times.js';
+import { cameShortlyBefore, RECENT, shortSince } from './times.js';
 
 interface Judged extends Pick<Revision, 'outcome' | 'watched'> {
   own: NumberedSet;
@@ -73,7 +73,8 @@ function hadFailedWhenReplaced(revision: Judged, now: WithIncidents, was: Status
 /** Its stalls, and its failing pods. A release that has served for weeks has not failed when its database does. */
 export function incidentsAgainst(revision: Revision, incidents: readonly Incident[]): Incident[] {
   const isOwn = ({ kind, startedAt }: Incident): boolean =>
-    kind === 'stalled' ||
+    // A template that stalls before it has a set does so under the number of the revision before.
+    (kind === 'stalled' && revision.watched && startedAt <= (revision.endedAt ?? Infinity)) ||
     (kind === 'failing' &&
       (revision.outcome === 'in_flight' || cameShortlyBefore(lastTimeOf(revision), startedAt)));
   return incidents.filter((one) => one.revision === revision.number && one.longest !== null && isOwn(one));
@@ -90,12 +91,13 @@ export function hasFailed(
     return true;
   const mayHaveBeenUndone = next?.kind === null && !!next.set?.earlierRevisions.length;
   // Only a process that watched it can know that it never stalled, and only while it keeps the incidents of that time.
-  const wasWatched = revision.watched && isRecent(revision, status.list.to);
+  const wasWatched = revision.watched && (sortTime(revision) ?? -Infinity) > status.list.to - RECENT;
   return hasEnded(revision) && wasWatched && revision.fared !== 'failed' && !mayHaveBeenUndone ? false : null;
 }
 
 /** How long lists showed a revision to be stalled, or to serve nothing, in milliseconds. */
-export function timeIn(kind: 'stalled' | 'down', { number }: Revision, { incidents }: WithIncidents): number {
-  const own = incidents.filter((incident) => incident.kind === kind);
-  return own.reduce((sum, { heldFor }) => sum + (heldFor[number ?? NaN] ?? 0), 0);
+export function timeIn(kind: 'stalled' | 'down', revision: Revision, { incidents }: WithIncidents): number {
+  return (kind === 'stalled' ? incidentsAgainst(revision, incidents) : incidents)
+    .filter((incident) => incident.kind === kind)
+    .reduce((sum, { heldFor }) => sum + (heldFor[revision.number ?? NaN] ?? 0), 0);
 }

@@ -85,12 +85,17 @@ export function createMonitor(settings: MonitorSettings): Monitor {
 
   function nextRow(before: Row | undefined, listed: Family, list: ListTime): Row {
     if (!before) return announce(before, step(before, listed, list, settings));
-    const { deployment, sets } = before.status;
-    // Most Deployments are as they were, and a step would only take time. No time passes in a dump.
-    if ((list.isDump || isAtRest(before)) && isDeepStrictEqual({ deployment, sets }, listed)) return before;
-    if (list.isDump) return announce(before, step(undefined, listed, list, settings));
-    const family = unlessStale(before.status, listed, steady());
-    return family ? announce(before, step(before, family, list, settings)) : before;
+    const known = { deployment: before.status.deployment, sets: before.status.sets };
+    // No time passes in a dump.
+    if (list.isDump)
+      return isDeepStrictEqual(known, listed)
+        ? before
+        : announce(before, step(undefined, listed, list, settings));
+    // An answer that is dropped still has to move the row's times with the clock.
+    const family = unlessStale(known, listed, steady()) ?? (list.clockJump ? known : null);
+    // Most Deployments are as they were, and a step would only take time.
+    if (!family || (isAtRest(before) && isDeepStrictEqual(known, family))) return before;
+    return announce(before, step(before, family, list, settings));
   }
 
   function setStatus(scope: Scope, change: Partial<ScopeStatus>): void {

@@ -13,7 +13,9 @@ export function staleAnswerFilter(
   const staleSince = new WeakMap<Family['sets'], number>();
 
   return (known, listed, now) => {
-    const isOlder = listed.deployment.generation < known.deployment.generation;
+    const isOlder = (['generation', 'observedGeneration'] as const).some(
+      (counter) => listed.deployment[counter] < known.deployment[counter],
+    );
     if (!isOlder && !(isTorn(listed) && hasOlderSets(listed, known))) {
       staleSince.delete(known.sets);
       return listed;

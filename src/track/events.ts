@@ -1,5 +1,6 @@
 // What has happened between two rows of a Deployment. The log and the counters both go by this.
 import type { Revision } from '../history/revision.js';
+import { templateChanged } from '../status/status.js';
 import type { Row } from './row.js';
 
 export interface RolloutEvent {
@@ -10,9 +11,8 @@ export interface RolloutEvent {
 
 /** A process's first list gives the trouble that it finds, and nothing of the past. */
 export function eventsBetween(before: Row | undefined, row: Row): RolloutEvent[] {
-  const fingerprintOf = ({ status }: Row): string => status.deployment.template.fingerprint;
   // A new release that is in the same trouble as the last one is news too.
-  const told = before && fingerprintOf(before) === fingerprintOf(row) ? before.tags : [];
+  const told = before && !templateChanged(before.status, row.status) ? before.tags : [];
   const troubles = (['stalled', 'failing'] as const)
     .filter((tag) => row.tags.includes(tag) && !told.includes(tag))
     .map((type) => ({ type, row, revision: row.revisions[0] }));

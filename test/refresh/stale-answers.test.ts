@@ -24,27 +24,27 @@ function releases() {
 const [FIRST, GOOD, BAD] = releases();
 
 /** Gives a function that lets seconds pass, lists these objects and gives the row. `events` are those logged so far. */
-function watching(sweepSeconds) {
-  let [now, items] = [EPOCH, []];
+function watching(sweepSeconds, settings = {}) {
+  let [now, items, clockOffset] = [EPOCH, [], 0];
   const pods = [
     podFromPlain(pod([container(waiting('ImagePullBackOff'), 0, {}, { name: 'web' })], { set: BAD.at(-1) })),
   ];
   const templateOf = (name) => BAD.find(({ metadata }) => metadata.name === name).spec.template;
   const source = {
     live: true,
-    read: async () => ({ ...listingOf(items), clockOffset: 0 }),
+    read: async () => ({ ...listingOf(items), clockOffset }),
     pods: async () => ({ pods, cutShort: false }),
     tryPods: async () => {},
     templates: async (_, wanted) => wanted.map(({ name }) => flattenTemplate(templateOf(name))),
   };
   const events = [];
   const monitor = createMonitor({
-    ...{ source, scopes: ['*'], pods: true, sweepInterval: sweepSeconds * 1000 },
+    ...{ source, scopes: ['*'], pods: true, sweepInterval: sweepSeconds * 1000, ...settings },
     clocks: { wall: () => now, steady: () => now },
     onEvent: ({ type, revision }) => events.push(`${type} ${revision.number}`),
   });
-  async function list(listed, seconds = 10) {
-    [now, items] = [now + seconds * 1000, listed];
+  async function list(listed, seconds = 10, secondsAhead = 0) {
+    [now, items, clockOffset] = [now + seconds * 1000, listed, secondsAhead * 1000];
     return shown((await refreshAll(monitor, new AbortController().signal)).rows[0]);
   }
   return { list, events };
@@ -109,3 +109,29 @@ test('each stale spell gets the whole interval', async () => {
   await list(BAD, SWEEP);
   expect((await list(GOOD)).tags).toContain('failing');
 });
+
+test('so does each stale spell of a quiet Deployment', async () => {
+  const { list, events } = watching(SWEEP, { pods: false });
+  for (const items of [FIRST, GOOD, FIRST]) await list(items, 100);
+  await list(GOOD, SWEEP);
+  expect(await list(FIRST)).toMatchObject({ revision: 2 });
+  await list(GOOD);
+  expect(events).toEqual(['started 2', 'ended 2']);
+});
+
+test('an answer from before the controller observed the same generation is dropped too', async () => {
+  const { list, events } = watching(SWEEP);
+  const unobserved = [{ ...FIRST[0], spec: GOOD[0].spec }, FIRST[1]];
+  unobserved[0].metadata = { ...FIRST[0].metadata, generation: 2 };
+  for (const items of [FIRST, GOOD, unobserved, GOOD]) await list(items);
+  expect(events).toEqual(['started 2', 'ended 2']);
+});
+
+test.each([-900, 900])(
+  'a dropped answer from a server whose clock is %i s off moves no deadline',
+  async (off) => {
+    const { list, row } = await failing();
+    await list(GOOD, 10, off);
+    expect(await list(BAD)).toMatchObject({ stalledSince: null, stallDeadline: row.stallDeadline });
+  },
+);

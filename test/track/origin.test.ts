@@ -23,6 +23,21 @@ test.each([
     { failed: true, stalledSeconds: 150, unrecoveredSince: null },
   ],
   ['one that is still stalled', [begun, [700]], { failed: true, unrecoveredSince: EPOCH + 610_000 }],
+  [
+    'one whose stall ended over a day ago, and its rollout less',
+    [begun, [700], [710, { sets: { a: [3], b: [1, 2] } }], finished(1200), [87_300]],
+    { failed: null },
+  ],
+  [
+    'one that served while the next stalled for want of a set',
+    [begun, finished(20), [100, { version: 'c' }], [800], [900]],
+    { failed: false, stalledSeconds: null, unrecoveredSince: null },
+  ],
+  [
+    'the same, if it was never watched',
+    [begun, finished(20), [100, { version: 'c' }], [800, { restart: true }], [900]],
+    { failed: null, stalledSeconds: null, unrecoveredSince: null },
+  ],
   ['one that was failing', [begun, [100, { look: { failing: true } }], finished(200)], { failed: true }],
   ['one that fails soon after', [begun, finished(20), [3000, { look: { failing: true } }]], { failed: true }],
   [
