@@ -1,6 +1,7 @@
 // The stall clock. Kubernetes misses many stalls and clears others by accident, so each rollout is timed here too.
 import { conditionOf } from '../model/objects.js';
 import { templateChanged, type Status } from '../status/status.js';
+import { numberSets } from './numbered-sets.js';
 import {
   addAttempt,
   bestOf,
@@ -15,7 +16,6 @@ import {
   isUnannouncedRollback,
   mayPredateProgress,
   resumedAt,
-  rollbackStartedAt,
   setsThatNeverServed,
   templateSetAt,
   wasNeverResumed,
@@ -80,7 +80,8 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
   const resumed = changed || wasNeverResumed(status) ? -Infinity : dateOf(lists, resumedAt(status));
   // Going back before the controller has made another set leaves no mark on the one gone back to.
   const returned = reused || (was?.counts != null && was.newSet?.name === newSet?.name);
-  const recordedStart = reused ? rollbackStartedAt(status) : returned ? null : newSet?.createdAt;
+  const newest = [...numberSets(status).values()].at(-1);
+  const recordedStart = newest?.set === newSet && (reused || !returned) ? newest.startedAt : null;
   const hasPods = newSet !== null && newSet.current > 0 && !(returned && pending);
   const gainIsDated = hasPods && (newSet.statusWrittenAt !== null || (changed && !returned));
   const unserved = settings.onlySeenTemplates ? [] : setsThatNeverServed(status);

@@ -60,13 +60,6 @@ export function templateSetAt(status: Status): number | null {
   return reused ? newSet.specWrittenAt : newSet.createdAt;
 }
 
-/** A rollback's set is written again at each step, so the Deployment's own write is nearer to its start. */
-export function rollbackStartedAt({ deployment, newSet, oldSets, pending }: Status): number | null {
-  const renumberedAt = pending ? null : (newSet?.specWrittenAt ?? null);
-  const askedAt = isAfter(deployment.specWrittenAt, oldSets[0]?.createdAt) ? deployment.specWrittenAt : null;
-  return renumberedAt === null ? null : Math.min(renumberedAt, askedAt ?? Infinity);
-}
-
 /** Progressing is Unknown from a pause until the first progress after it, so its last transition is no earlier. */
 export function resumedAt({ deployment, timedOut }: Status): number | null {
   const condition = conditionOf(deployment, 'Progressing');

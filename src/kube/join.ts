@@ -1,12 +1,6 @@
 // The one place where ReplicaSets meet their Deployments, for the cluster and for a dump alike.
 import { isDeepStrictEqual } from 'node:util';
-import {
-  allContainers,
-  type Deployment,
-  type Family,
-  type ListedSet,
-  type ReplicaSet,
-} from '../model/objects.js';
+import type { Deployment, Family, ListedSet, ReplicaSet } from '../model/objects.js';
 
 /** The UID of the Deployment that controls a set. */
 export function ownerOf({ controller }: ListedSet): string | null {
@@ -36,7 +30,6 @@ export class OwnerJoin {
     if (family) {
       const known = this.before?.get(family.deployment.uid)?.sets.find(({ name }) => name === listed.name);
       family.sets.push(known && isDeepStrictEqual(known, listed.set) ? known : listed.set);
-      shareNames(listed.set, family.deployment);
       this.#owned++;
     } else if (!listed.controller || listed.controller.isDeployment) this.strays.push(listed);
   }
@@ -62,11 +55,4 @@ function newestFirst(a: ReplicaSet, b: ReplicaSet): number {
     (a.createdAt ?? 0) - (b.createdAt ?? 0) ||
     (a.name < b.name ? -1 : 1)
   );
-}
-
-/** A container's name is then held once, and not once for each revision. */
-function shareNames(set: ReplicaSet, deployment: Deployment): void {
-  const own = allContainers(deployment.template);
-  for (const container of allContainers(set.template))
-    container.name = own.find(({ name }) => name === container.name)?.name ?? container.name;
 }

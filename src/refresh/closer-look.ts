@@ -3,7 +3,7 @@ import { asReadError, ReadError, type Source } from '../kube/source.js';
 import type { Row } from '../track/row.js';
 
 /** The most lists of Pods, and the most reads of a template, in one round. Scopes share them. */
-export const ROUND = 50;
+const ROUND = 50;
 
 export interface Look {
   source: Source;

@@ -171,15 +171,10 @@ export function createMonitor(settings: MonitorSettings): Monitor {
         onFailure: (failure) => onLookFailure?.(failure),
       };
       scope.looking = true;
-      try {
+      await attempt(look, async () => {
         if (settings.pods) await readPods(scope, look);
         await lookAtTemplates(look, rowsOf(scope), scope.status.readAt ?? 0);
-      } catch (error) {
-        signal.throwIfAborted();
-        look.onFailure(asReadError(error, 'The closer look'));
-      } finally {
-        scope.looking = false;
-      }
+      }).finally(() => (scope.looking = false));
     },
     snapshot() {
       const all = [...scopes.values()];

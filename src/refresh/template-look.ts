@@ -11,7 +11,6 @@ interface Pair {
   row: Row;
   pair: string;
   wanted: ObjectName[];
-  forAdvice: boolean;
 }
 
 /** Troubled Deployments come first, and the recent history gets what is left of the round. */
@@ -37,7 +36,7 @@ function pairForAdvice(row: Row): Pair[] {
   if (pair === null || pair === compared?.pair) return [];
   // A set's template never changes, whereas the Deployment's may have since the list.
   const after: ObjectName = newSet ? setNamed(newSet.name) : { kind: 'Deployment', name: deployment.name };
-  return [{ row, pair, wanted: [setNamed(baseline?.name), after], forAdvice: true }];
+  return [{ row, pair, wanted: [setNamed(baseline?.name), after] }];
 }
 
 function pairsForHistory(row: Row, now: number): (Pair & { at: number })[] {
@@ -47,18 +46,17 @@ function pairsForHistory(row: Row, now: number): (Pair & { at: number })[] {
       row,
       pair: pairOf(revision.comparesWith, revision.template) ?? '',
       wanted: [setNamed(revision.comparesWith), setNamed(revision.set?.name)],
-      forAdvice: false,
       at: sortTime(revision) ?? 0,
     }));
 }
 
 /** Says whether the templates could be read. */
-async function compare(look: Look, { row, pair, wanted, forAdvice }: Pair): Promise<boolean> {
+async function compare(look: Look, { row, pair, wanted }: Pair): Promise<boolean> {
   const comparison = await attempt(look, async () => {
     const [before, after] = await look.source.templates(row.status.deployment.namespace, wanted, look.signal);
     return before && after ? compareTemplates(before, after) : null;
   });
   if (comparison instanceof ReadError) return false;
-  look.update(row, (latest) => stepWithTemplates(latest, { pair, comparison }, forAdvice));
+  look.update(row, (latest) => stepWithTemplates(latest, { pair, comparison }));
   return true;
 }

@@ -1,6 +1,7 @@
 // Takes one observation of a Deployment through the stages, in order. It is pure, and the only code that makes a row.
 import { advise, type Compared } from '../advice/advice.js';
 import { followIncidents } from '../history/incidents.js';
+import { pairOf } from '../history/revision.js';
 import { followRevisions, withChanges } from '../history/revisions.js';
 import { followRollout, type StallSettings } from '../history/rollout.js';
 import { isQuiet, type State } from '../history/state.js';
@@ -36,9 +37,10 @@ export function stepWithPods(row: Row, set: ReplicaSet | null, read: PodRead): R
   return assemble(row, { status, diagnosis: withPods(diagnosis, status, set, read), rollout });
 }
 
-/** Two templates were compared. Unless that was `forAdvice`, only the history needs them. */
-export function stepWithTemplates(row: Row, compared: Compared, forAdvice: boolean): Row {
-  const { status, diagnosis, rollout } = row;
+/** Two templates were compared. The history, the advice or both may have been waiting for them. */
+export function stepWithTemplates(row: Row, compared: Compared): Row {
+  const { status, diagnosis, rollout, advice } = row;
+  const forAdvice = compared.pair === pairOf(advice.baseline?.name, status.deployment.template);
   const revisions = withChanges(row.revisions, compared.pair, compared.comparison?.changes ?? null);
   return assemble({ ...row, revisions }, { status, diagnosis, rollout }, forAdvice ? compared : undefined);
 }

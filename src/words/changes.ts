@@ -44,16 +44,6 @@ export function describeChange(change: Change, nameContainer = true): string {
 /** A clause that names every changed image, and up to `most` changes in all. */
 export function describeChanges(changes: readonly Change[], most = 8, nameContainers = true): string {
   if (changes.length === 0) return 'no change to the pod template';
-  const words = listChanges(changes, most, nameContainers);
-  return isOnlyRestart(changes) ? `${words}, with no other change` : words;
-}
-
-export function isOnlyRestart(changes: readonly Change[]): boolean {
-  return changes.length === 1 && changes[0]?.field === RESTART;
-}
-
-/** The same for some of a release's changes, with no claim about the rest. */
-export function listChanges(changes: readonly Change[], most: number, nameContainers: boolean): string {
   const shown = changes.filter((change, index) => index < most || isImageChange(change));
   const words = shown.map((change) => describeChange(change, nameContainers)).join(', ');
   return shown.length < changes.length ? `${words} and ${changes.length - shown.length} more` : words;

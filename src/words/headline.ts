@@ -9,7 +9,7 @@ import { plural } from '../text/printable.js';
 import { rfc3339, span } from '../text/time.js';
 import type { Row } from '../track/row.js';
 import { CAUSE_WORDS, causeDetail } from './causes.js';
-import { describeChanges, isImageChange, isOnlyRestart, listChanges, RESTART } from './changes.js';
+import { describeChanges, isImageChange, RESTART } from './changes.js';
 import { describeImage, hasSeveralContainers, releaseChanges } from './release.js';
 
 const MOST_CHANGES = 2;
@@ -67,12 +67,12 @@ function subject(row: Row, told?: Change): string {
   const { newSet, deployment } = row.status;
   const all = releaseChanges(row);
   // Beside a real change, a restart would read as if the release were only that.
-  const isAside = ({ field }: Change): boolean => field === RESTART && !isOnlyRestart(all);
+  const isAside = ({ field }: Change): boolean => field === RESTART && all.length > 1;
   const changes = all.filter(
     (change) => change !== told && !isAside(change) && (!isImageChange(change) || change.kind === 'removed'),
   );
-  const describe = changes.length === all.length ? describeChanges : listChanges;
-  const words = changes.length > 0 ? `; ${describe(changes, MOST_CHANGES, hasSeveralContainers(row))}` : '';
+  const words =
+    changes.length > 0 ? `; ${describeChanges(changes, MOST_CHANGES, hasSeveralContainers(row))}` : '';
   return `${nameOf(row)} (${describeImage(row, (newSet ?? deployment).template)}${words})`;
 }
 

@@ -6,16 +6,10 @@ import { clipImage } from './changes.js';
 
 const MOST_IMAGES = 8;
 
-/** The container whose image the rollout changes; the first one if none does. */
-function changedContainer(row: Row): Container | undefined {
-  return (
-    (row.rollout ? changedContainers(row)[0] : undefined) ?? row.status.deployment.template.containers[0]
-  );
-}
-
-/** One template's counterpart of the container that the rollout changes. */
+/** One template's counterpart of the container whose image the rollout changes; its first one if none does. */
 export function releaseContainer(row: Row, template: Template): Container | undefined {
-  return containerIn(template, changedContainer(row)?.name) ?? template.containers[0];
+  const [changed = row.status.deployment.template.containers[0]] = row.rollout ? changedContainers(row) : [];
+  return containerIn(template, changed?.name) ?? template.containers[0];
 }
 
 /** For example `revision 6 (api:2.3)`. Images are left out where they are the current template's too. */

@@ -61,7 +61,7 @@ test.each([
   ['nodeSelector[pool] added', ({ spec }) => (spec.nodeSelector = { pool: 'gpu' })],
   ['annotation checksum/config changed', ({ metadata }) => (metadata.annotations['checksum/config'] = 'b')],
   [
-    'a restart, with no other change',
+    'a restart',
     ({ metadata }) => (metadata.annotations['kubectl.kubernetes.io/restartedAt'] = '2030-01-01T00:00:00Z'),
   ],
 ])('%s', (words, edit) => {

@@ -57,7 +57,7 @@ describe('after a closer look', () => {
   });
 
   test.each([
-    ['(checkout:1.4.3; a restart, with no other change)', [RESTART]],
+    ['(checkout:1.4.3; a restart)', [RESTART]],
     ['(checkout:1.4.3) has', [IMAGE, RESTART]],
     [
       '(checkout:1.4.3; memory limit 256Mi → 64Mi, env A changed and 1 more)',

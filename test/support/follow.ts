@@ -60,9 +60,9 @@ export function looked(row, { cause, earlierCause, failing = false, failingSince
     ...{ failing, failingSince, crashes: failing ? { app: {} } : {} },
   };
   const comparison = changes ? { changes, reads, earlierReads } : null;
-  const diagnosed = stepWithTemplates({ ...row, diagnosis }, { pair: '', comparison: null }, false);
+  const diagnosed = stepWithTemplates({ ...row, diagnosis }, { pair: '', comparison: null });
   const pair = pairOf(diagnosed.advice.baseline?.name, deployment.template) ?? '';
-  return keep(process, stepWithTemplates(diagnosed, { pair, comparison }, true));
+  return keep(process, stepWithTemplates(diagnosed, { pair, comparison }));
 }
 
 /** A row as `/api/v1/census` gives it. */

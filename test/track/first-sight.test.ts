@@ -118,6 +118,13 @@ test('a rollout is dated from its set, and a rollback from when it was asked for
   ]);
 });
 
+test('a later step of a rollback is not taken for its start', () => {
+  const back = (a, b) => ({ sets: { a: [a, a + 1, a + 1, REUSED], b: [b] } });
+  const steps = [...longAgo(upgraded()), [10, { version: 'a', ...back(0, 4) }], [70, back(1, 3)]];
+  const { last } = firstSights([...steps, [200, { paused: true }]], 400);
+  expect([last.rollout.startedAt, last.revisions[0].startedAt].map(second)).toEqual([null, null]);
+});
+
 test('a timed-out condition that the set has overtaken between the two lists is no stall', () => {
   const gained = [700, { sets: { a: [4], b: [1] }, status: { readyReplicas: 4, availableReplicas: 4 } }];
   const steps = [quiet(), badImage, [611, { says: [TIMED_OUT, 'b'] }]];
