@@ -1,5 +1,6 @@
 // Stories that nobody wrote, on the real controller. CONTRIBUTING.md says how to run more, and what to do with a failure.
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from './harness/use-cluster.ts';
@@ -41,6 +42,12 @@ test.for(batches.map((batch) => [batch]))(
     advice.push(...results.flatMap((result) => result.advice.rounds.map(({ row }) => row)));
     codes.push(...results.flatMap(({ gates }) => gates.map(({ code }) => code)));
     const failed = results.filter(brokeAPromise);
+    // A race may never come again, so what happened is saved.
+    for (const { story, changes } of failed) {
+      const file = join(tmpdir(), `rollout-census-story-${story.seed ?? 'plain'}-${Date.now()}.json`);
+      writeFileSync(file, JSON.stringify({ story, changes }));
+      console.warn(`The changes of a story that failed are in ${file}`);
+    }
     // Stories that were given, and plain ones, are kept as they are.
     for (const result of KEEP ? (STORY ? results : failed) : []) {
       const kept =

@@ -12,8 +12,7 @@ export function dated(changes) {
     const before = objects.get(object.metadata.uid);
     objects.set(object.metadata.uid, object);
     // A write that only removes fields moves no time.
-    const isDated =
-      kind !== 'Pod' && !gone && ['spec', 'status'].some((part) => adds(before?.[part], object[part]));
+    const isDated = kind !== 'Pod' && !gone && adds(before && fieldsOf(before), fieldsOf(object));
     const written = Math.max(...object.metadata.managedFields.map(({ time }) => Date.parse(time)));
     return { ...change, at: isDated ? Math.min(at, written + 999) : at };
   });
@@ -21,6 +20,8 @@ export function dated(changes) {
     bounded[index].at = Math.min(bounded[index].at, bounded[index + 1].at);
   return bounded;
 }
+
+const fieldsOf = ({ metadata: { annotations }, spec, status }) => ({ annotations, spec, status });
 
 function adds(before, after) {
   if (typeof after !== 'object' || after === null) return after !== before;
