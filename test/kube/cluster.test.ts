@@ -63,6 +63,13 @@ test.each([
   expect(most).toBe(concurrency);
 });
 
+test('a distant server is asked nothing twice', async () => {
+  const api = await apiServer(quietFleet(2, { namespaces: 2 }));
+  api.intercept = () => (response, list) => setTimeout(sendJson, 200, response, 200, list);
+  await check([...api.args, '--concurrency=1', '-n', 'team-0,team-1']);
+  expect([api.calls.length, api.connections]).toEqual([4, 1]);
+});
+
 test('an answer is decoded by its Content-Type alone', async () => {
   const api = await apiServer(quietFleet(1));
   api.intercept = () => (response, list) => sendJson(response, 200, list, { 'content-type': 'text/plain' });

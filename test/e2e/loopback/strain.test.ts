@@ -138,7 +138,10 @@ describe('the closer look', () => {
     const api = await troubled(50);
     api.intercept = ({ kind }) =>
       kind === 'Pod' && ((response, list) => setTimeout(sendJson, 700, response, 200, list));
-    expect((await rowsOf(api)).map(({ cause }) => cause?.reason)).toEqual(Array(50).fill('image_pull'));
+    const exporter = await serve([...api.args, '--pods', '--interval=1h']);
+    await until('the look', async () => (await exporter.metric('pods_up')) !== undefined);
+    const { deployments } = await exporter.census();
+    expect(deployments.map(({ cause }) => cause?.reason)).toEqual(Array(50).fill('image_pull'));
   });
 
   test('gives up a list that hangs after ten seconds, and reads the others', async () => {
