@@ -7,6 +7,7 @@ export const LONGEST_TEXT = 2000;
 
 /** Hides the login in `ci:PASSWORD@host/web`. In a valid reference, only a digest follows an `@`. */
 export function safeImage(image: string): string {
+  if (!image.includes('@')) return clip(image, LONGEST_TEXT);
   // Clipping first could cut off the `@`, and leave the password.
   const digestAt = image.lastIndexOf('@sha');
   const hasDigest = digestAt > 0 && /^@sha\d+:\w+$/.test(clip(image.slice(digestAt), LONGEST_TEXT));

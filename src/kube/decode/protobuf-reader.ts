@@ -1,7 +1,10 @@
 import { PbfReader } from 'pbf';
 
-const [VARINT, FIXED64, BYTES, FIXED32] = [0, 1, 2, 5];
-const WIRE_TYPES = [VARINT, BYTES, FIXED64, FIXED32];
+const VARINT = 0;
+const BYTES = 2;
+/** A varint, and numbers of 64 and 32 bits. */
+const OTHER_TYPES = [VARINT, 1, 5];
+const SHORT_TEXT = 12;
 
 export function damaged(): never {
   throw new Error('its protobuf is damaged');
@@ -15,13 +18,13 @@ export class Reader extends PbfReader {
 
   /** The number of the next field of a message that ends at `end`, or 0 after its last. */
   override nextField(end: number): number {
-    if (this.pos === this.valueAt) this.skip(this.type);
+    if (this.pos === this.valueAt) this.skipValue();
     if (this.pos > end || end > this.length) damaged();
     if (this.pos === end) return 0;
     const tag = this.varint(false);
     this.type = tag & 7;
     this.valueAt = this.pos;
-    return tag >>> 3 === 0 || !WIRE_TYPES.includes(this.type) ? damaged() : tag >>> 3;
+    return tag >>> 3 || damaged();
   }
 
   /** The API's numbers are all signed, so an unsigned one is a length. */
@@ -33,8 +36,9 @@ export class Reader extends PbfReader {
     return this.readVarint(true) !== 0;
   }
 
-  /** pbf's own joins a short string from its characters, which takes more time and memory. */
+  /** pbf is faster for short text, and Buffer for the rest. */
   override readString(): string {
+    if ((this.buf[this.pos] ?? 0) < SHORT_TEXT) return super.readString();
     const end = this.readEnd();
     return this.buf.toString('utf8', this.pos, (this.pos = end));
   }
@@ -51,6 +55,12 @@ export class Reader extends PbfReader {
     for (let field; (field = this.nextField(end));) numbers += `${field},`;
     if (!pattern.test(numbers)) damaged();
     this.pos = start;
+  }
+
+  private skipValue(): void {
+    if (this.type === BYTES) this.pos = this.readEnd();
+    else if (OTHER_TYPES.includes(this.type)) this.skip(this.type);
+    else damaged();
   }
 
   private varint(isSigned: boolean): number {

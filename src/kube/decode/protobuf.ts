@@ -57,7 +57,8 @@ function startPage(reader: Reader): Page {
  */
 function stampOf(reader: Reader, end: number): string {
   const start = reader.pos;
-  let [uidAt, stamp] = [0, ''];
+  let uidAt = 0;
+  let stamp = '';
   const metadataEnd = reader.nextField(end) === METADATA ? reader.readEnd() : damaged();
   for (let field; !stamp && (field = reader.nextField(metadataEnd));) {
     if (field === UID) uidAt = reader.pos;

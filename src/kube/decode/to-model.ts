@@ -123,7 +123,8 @@ function malformed(kind: Kind, metadata: WireObject['metadata'], problem: string
 }
 
 function identityOf(metadata: WireMetadata): { uid: string; namespace: string; name: string } {
-  const [namespace, name] = [nonEmpty(metadata.namespace) ?? 'default', metadata.name ?? ''];
+  const namespace = nonEmpty(metadata.namespace) ?? 'default';
+  const name = metadata.name ?? '';
   return { uid: nonEmpty(metadata.uid) ?? `${namespace}/${name}`, namespace, name };
 }
 
