@@ -5,7 +5,7 @@ export type Labels = Readonly<Record<string, string>>;
 /** One term of a label selector, under the API's names. */
 export interface Requirement {
   key: string;
-  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
+  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt';
   values: readonly string[];
 }
 export type Selector = readonly Requirement[];

@@ -6,6 +6,7 @@ const VALUE = String.raw`[\w.-]*`;
 const EXISTS = new RegExp(String.raw`^(!?)\s*(${KEY})$`);
 const EQUALS = new RegExp(String.raw`^(${KEY})\s*(==?|!=)\s*(${VALUE})$`);
 const AMONG = new RegExp(String.raw`^(${KEY})\s+(in|notin)\s*\(([\w.,\s-]*)\)$`);
+const COMPARES = new RegExp(String.raw`^(${KEY})\s*([<>])\s*(\d+)$`);
 
 export function isLabelKey(text: string): boolean {
   return EXISTS.exec(text)?.[2] === text;
@@ -19,19 +20,27 @@ export function parseSelector(text: string): Selector {
 function parseTerm(term: string): Requirement {
   const [, not, name] = EXISTS.exec(term) ?? [];
   if (name) return { key: name, operator: not ? 'DoesNotExist' : 'Exists', values: [] };
-  const [, key, sign = '', values = ''] = EQUALS.exec(term) ?? AMONG.exec(term) ?? [];
-  const operator = ['!=', 'notin'].includes(sign) ? 'NotIn' : 'In';
-  if (key) return { key, operator, values: values.split(',').map((value) => value.trim()) };
+  const [, key, sign = '', values = ''] = EQUALS.exec(term) ?? AMONG.exec(term) ?? COMPARES.exec(term) ?? [];
+  if (key)
+    return { key, operator: SIGNS[sign] ?? 'In', values: values.split(',').map((value) => value.trim()) };
   throw new InputError(
     `"${term}" is not a label requirement; write key=value, key!=value, "key in (a,b)", key or !key`,
   );
 }
+
+const SIGNS: Record<string, Requirement['operator']> = {
+  '!=': 'NotIn',
+  notin: 'NotIn',
+  '>': 'Gt',
+  '<': 'Lt',
+};
 
 interface Operator {
   holds: (value: string | undefined, values: readonly string[]) => boolean;
   text: (key: string, values: readonly string[]) => string;
 }
 
+const number = (text = ''): number => (/^\d+$/.test(text) ? Number(text) : NaN);
 const OPERATORS: Record<Requirement['operator'], Operator> = {
   In: {
     holds: (value, values) => value !== undefined && values.includes(value),
@@ -43,6 +52,14 @@ const OPERATORS: Record<Requirement['operator'], Operator> = {
   },
   Exists: { holds: (value) => value !== undefined, text: (key) => key },
   DoesNotExist: { holds: (value) => value === undefined, text: (key) => `!${key}` },
+  Gt: {
+    holds: (value, [than]) => number(value) > number(than),
+    text: (key, values) => `${key}>${values.join()}`,
+  },
+  Lt: {
+    holds: (value, [than]) => number(value) < number(than),
+    text: (key, values) => `${key}<${values.join()}`,
+  },
 };
 
 export function isOperator(text: string | null | undefined): text is Requirement['operator'] {

@@ -120,16 +120,17 @@ describe('selectors', () => {
     '!none',
     '!constructor',
     'empty=',
-    'example.com/tier=2',
+    'example.com/tier>1',
   ])('%s matches, and can be written out again', (text) => {
     const selector = parseSelector(text);
     expect(selects(selector, labels)).toBe(true);
     expect(parseSelector(selectorText(selector))).toEqual(selector);
   });
-  test.each(['app=db', 'app=web,none', '!app', 'app notin (web,db)', 'none='])('%s does not', (text) =>
-    expect(selects(parseSelector(text), labels)).toBe(false),
+  test.each(['app=db', 'app=web,none', '!app', 'app notin (web,db)', 'none=', 'app<3'])(
+    '%s does not',
+    (text) => expect(selects(parseSelector(text), labels)).toBe(false),
   );
-  test.each(['app: web', '=web', 'app in web', 'app=web,', 'app=w b', 'app<3'])('%s is refused', (text) =>
+  test.each(['app: web', '=web', 'app in web', 'app=web,', 'app=w b'])('%s is refused', (text) =>
     expect(() => parseSelector(text)).toThrow('not a label requirement'),
   );
 });
