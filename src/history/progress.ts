@@ -68,11 +68,13 @@ export function addAttempt(
   setAt: number,
   unserved: ReplicaSet[],
 ): Attempts {
-  const { status, was } = lists;
+  const { status } = lists;
   const { newSet, sets } = status;
-  // Going back to a release from before the attempts ends them, and so does a pod that came since the last list.
+  // Going back to a release from before the attempts ends them, and so does a pod of any revision since the first.
   const born = newSet?.earlierRevisions[0] ?? newSet?.revision ?? Infinity;
-  const hasServed = sets.some((set) => set.name === was?.newSet?.name && set.available > 0);
+  const hasServed = sets.some(
+    ({ revision, available }) => available > 0 && (revision ?? 0) >= (earlier?.firstRevision ?? Infinity),
+  );
   if (earlier && born >= earlier.firstRevision && !hasServed)
     return { ...earlier, count: Math.max(earlier.count + 1, unserved.length) };
   const first = unserved.at(-1);

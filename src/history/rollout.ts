@@ -61,7 +61,7 @@ export function followRollout(
 ): Rollout | null {
   const { status, was } = lists;
   if (status.deployment.deleting || status.counts === null) return null;
-  const changed = was !== undefined && templateChanged(was, status);
+  const changed = was !== undefined && (templateChanged(was, status) || leftAndCameBack(was, status));
   const isUnderWay = status.inFlight || (!completed && isUnannouncedRollback(status));
   const carried = earlier && afterClockJump(earlier, status.list.clockJump);
   const begun = changed || (!carried && isUnderWay) ? begin(lists, changed, carried, settings) : carried;
@@ -70,6 +70,13 @@ export function followRollout(
   const rollout = { ...begun, deadline: deadlineOf(status, settings) };
   for (const move of Object.values(MOVES)) Object.assign(rollout, move(rollout, lists));
   return Object.assign(rollout, { stall: stallOf(rollout, status) });
+}
+
+/** The template is as it was, but another has had a revision between the two lists. */
+function leftAndCameBack(was: Status, { deployment, sets }: Status): boolean {
+  const revision = was.newSet === was.sets[0] ? was.newSet.revision : null;
+  const edits = deployment.generation - was.deployment.generation;
+  return edits >= 2 && revision !== null && (sets[0]?.revision ?? 0) > revision;
 }
 
 /** `changed` is false for a rollout that was already under way when this process first saw it. */
@@ -82,10 +89,14 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
   const returned = reused || (was?.counts != null && was.newSet?.name === newSet?.name);
   const newest = [...numberSets(status).values()].at(-1);
   const recordedStart = newest?.set === newSet && (reused || !returned) ? newest.startedAt : null;
-  const hasPods = newSet !== null && newSet.current > 0 && !(returned && pending);
+  // Until the controller has seen a return, its set's status is about its earlier use, unless it was written since.
+  const isLeftOver = returned && pending && (newSet?.statusWrittenAt ?? 0) < setAt;
+  const hasPods = newSet !== null && newSet.current > 0 && !isLeftOver;
   const gainIsDated = hasPods && (newSet.statusWrittenAt !== null || (changed && !returned));
   const unserved = settings.onlySeenTemplates ? [] : setsThatNeverServed(status);
   const attempts = addAttempt(earlier?.attempts ?? null, lists, setAt, unserved);
+  // A template from before this process began may have had pods and lost them, unless its sets show otherwise.
+  const mayHaveServed = status.list.previous === null && unserved.length === 0;
   const outdated = changed ? was : status.timedOut && mayPredateProgress(status) ? status : undefined;
   return {
     startedAt: recordedStart ?? (changed ? setAt : null),
@@ -94,7 +105,7 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
     deadline: deadlineOf(status, settings),
     stall: null,
     best: bestOf(newSet, !changed),
-    attempts: { ...attempts, since: Math.max(attempts.since, resumed) },
+    attempts: mayHaveServed ? null : { ...attempts, since: Math.max(attempts.since, resumed) },
     outdated: outdated ? conditionKey(outdated) : null,
   };
 }

@@ -101,6 +101,7 @@ export function mayPredateProgress(status: Status): boolean {
   return (
     total(sets, 'ready') > (counts?.ready ?? 0) ||
     (reused && isAfter(newSet?.specWrittenAt, saidAt)) ||
+    (!newSet && isAfter(deployment.specWrittenAt, saidAt)) ||
     (deployment.paused && isAfter(newSet?.statusWrittenAt, saidAt))
   );
 }
