@@ -13,8 +13,8 @@ import {
   type Filter,
   type FilterKey,
 } from '../views/filter.js';
-import { jsonPieces } from '../views/json.js';
-import { rolloutsJsonPieces } from '../views/rollouts-json.js';
+import { array, jsonDocument, jsonPieces } from '../views/json.js';
+import { rolloutJson } from '../views/rollouts-json.js';
 import { queryOf } from './address.js';
 import { addPages, type PageSite } from './pages.js';
 
@@ -49,7 +49,9 @@ export function addRoutes(app: FastifyInstance, site: Site): void {
     jsonPieces(applyFilter(snapshot, filter), site.labelKeys),
   );
   addJson(app, site, '/api/v1/rollouts', FILTER_KEYS, (snapshot, filter) =>
-    rolloutsJsonPieces(snapshot, filterRollouts(snapshot, filter), site.labelKeys),
+    jsonDocument(snapshot, [
+      array('rollouts', filterRollouts(snapshot, filter), (one) => rolloutJson(one, site.labelKeys)),
+    ]),
   );
   addPages(app, site);
 }

@@ -19,32 +19,36 @@ import { describeNoWayBack } from '../words/way-back.js';
 
 const ITEMS_AT_ONCE = 50;
 
-/** The census as JSON, one object to a line, in pieces so that a slow reader holds little memory. */
-export function* jsonPieces(snapshot: Snapshot, labelKeys: readonly string[] = []): Generator<string> {
-  yield `{"complete":${String(isComplete(snapshot))},\n`;
-  yield* array('scopes', snapshot.scopes, scopeJson, ',');
-  yield* array('shared', sharedBy(snapshot.rows), (shared) => shared, ',');
-  yield* array('deployments', snapshot.rows, (row) => rowJson(row, labelKeys), ',');
-  yield* array('orphans', snapshot.orphans, orphanJson, '}');
+export function jsonPieces(snapshot: Snapshot, labelKeys: readonly string[] = []): Generator<string> {
+  return jsonDocument(snapshot, [
+    array('shared', sharedBy(snapshot.rows), (shared) => shared),
+    array('deployments', snapshot.rows, (row) => rowJson(row, labelKeys)),
+    array('orphans', snapshot.orphans, orphanJson),
+  ]);
 }
 
-export function* array<T>(
-  key: string,
-  items: readonly T[],
-  toJson: (item: T) => object,
-  end: string,
-): Generator<string> {
-  yield `"${key}":[`;
+/**
+ * One object to a line, in pieces so that a slow reader holds little memory. The scopes come first: a short
+ * list from a half-read cluster must not pass for a calm night.
+ */
+export function* jsonDocument(snapshot: Snapshot, arrays: Iterable<string>[]): Generator<string> {
+  yield `{"complete":${String(isComplete(snapshot))}`;
+  for (const pieces of [array('scopes', snapshot.scopes, scopeJson), ...arrays]) yield* pieces;
+  yield '}\n';
+}
+
+export function* array<T>(key: string, items: readonly T[], toJson: (item: T) => object): Generator<string> {
+  yield `,\n"${key}":[`;
   for (let from = 0; from < items.length; from += ITEMS_AT_ONCE) {
     const texts = items
       .slice(from, from + ITEMS_AT_ONCE)
       .map((item) => `\n${printable(JSON.stringify(toJson(item)))}`);
     yield `${from === 0 ? '' : ','}${texts.join(',')}`;
   }
-  yield `]${end}\n`;
+  yield ']';
 }
 
-export function scopeJson({ scope, up, lastSuccess, failure, malformed, pods }: ScopeStatus): object {
+function scopeJson({ scope, up, lastSuccess, failure, malformed, pods }: ScopeStatus): object {
   return {
     scope,
     up,

@@ -1,19 +1,8 @@
 import { hasFailed, timeIn } from '../history/fared.js';
 import { durationOf } from '../history/revision.js';
 import { chosenLabels, imagesOf } from '../model/objects.js';
-import { isComplete, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
-import { array, scopeJson, time } from './json.js';
-
-/** The scopes come first, as in the census: a short list from a half-read cluster must not pass for a calm night. */
-export function* rolloutsJsonPieces(
-  snapshot: Snapshot,
-  rollouts: readonly RecentRollout[],
-  labelKeys: readonly string[],
-): Generator<string> {
-  yield `{"complete":${String(isComplete(snapshot))},\n`;
-  yield* array('scopes', snapshot.scopes, scopeJson, ',');
-  yield* array('rollouts', rollouts, (entry) => rolloutJson(entry, labelKeys), '}');
-}
+import type { RecentRollout } from '../refresh/snapshot.js';
+import { time } from './json.js';
 
 export function rolloutJson({ row, rollout }: RecentRollout, labelKeys: readonly string[]): object {
   const { deployment } = row.status;
