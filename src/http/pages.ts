@@ -5,7 +5,7 @@ import { loadAssets } from '../views/page/assets.js';
 import type { PageContext } from '../views/page/context.js';
 import { deploymentPage } from '../views/page/deployment-page.js';
 import { html } from '../views/page/html.js';
-import { messagePage } from '../views/page/layout.js';
+import { messagePage, type Page } from '../views/page/layout.js';
 import { listPage } from '../views/page/list-page.js';
 import { missingPage } from '../views/page/missing-page.js';
 import { rolloutsPage } from '../views/page/rollouts-page.js';
@@ -27,15 +27,11 @@ export function addPages(app: FastifyInstance, { snapshot, externalUrl, ...setti
     now: Date.now(),
     root: rootFrom(originalUrl, prefixOf(externalUrl)),
   });
-  const send = (reply: FastifyReply, status: number, page: string): FastifyReply =>
+  const send = (reply: FastifyReply, { page, status }: Page): FastifyReply =>
     reply.code(status).type('text/html; charset=utf-8').send(page);
 
-  for (const [path, render] of Object.entries({ '/': listPage, '/rollouts': rolloutsPage })) {
-    app.get(path, (request, reply) => {
-      const { page, status } = render(contextOf(request), queryOf(request.url));
-      return send(reply, status, page);
-    });
-  }
+  for (const [path, render] of Object.entries({ '/': listPage, '/rollouts': rolloutsPage }))
+    app.get(path, (request, reply) => send(reply, render(contextOf(request), queryOf(request.url))));
 
   app.get<{ Params: { namespace: string; name: string } }>(
     '/deployments/:namespace/:name',
@@ -45,9 +41,8 @@ export function addPages(app: FastifyInstance, { snapshot, externalUrl, ...setti
       const row = context.snapshot.rows.find(
         ({ status: { deployment } }) => deployment.name === name && deployment.namespace === namespace,
       );
-      if (row) return send(reply, 200, deploymentPage(context, row));
-      const { page, status } = missingPage(context, namespace, name);
-      return send(reply, status, page);
+      if (!row) return send(reply, missingPage(context, namespace, name));
+      return send(reply, { page: deploymentPage(context, row), status: 200 });
     },
   );
 
@@ -55,6 +50,6 @@ export function addPages(app: FastifyInstance, { snapshot, externalUrl, ...setti
     app.get(`/assets/${name}`, (_, reply) => reply.type(type).send(body));
 
   app.setNotFoundHandler((request, reply) =>
-    send(reply, 404, messagePage(contextOf(request), 'No such page', SIGNPOST)),
+    send(reply, messagePage(contextOf(request), 404, 'No such page', SIGNPOST)),
   );
 }

@@ -1,40 +1,24 @@
 import { rfc3339 } from '../../text/time.js';
+import { FILTER_KEYS, type FilterKey } from '../filter.js';
 import type { PageContext } from './context.js';
 import { dataTime, freshness, isTrusted } from './freshness.js';
 import { html, type Html } from './html.js';
 import { timeOfDay } from './moment.js';
 import { BAR_PATTERNS } from './pod-bar.js';
 import { alarm, troubles } from './troubles.js';
+import { queryText, TABS, type View } from './view.js';
 
-const TABS = { '': 'Deployments', rollouts: 'Recent rollouts' };
-
-/** The path of a page in the header, from the root. */
-export type Tab = keyof typeof TABS;
-
-/** Where a list is, with the query of its filters, and of those that apply to the other list too. */
-interface Place {
-  tab?: Tab;
-  own?: string;
-  shared?: string;
-}
-
-export function layout(
-  context: PageContext,
-  title: string,
-  content: Html,
-  { tab, own, shared }: Place = {},
-): string {
-  const asked = (query?: string): string => (query ? `?${query}` : '');
+export function layout(context: PageContext & Partial<View>, title: string, content: Html): string {
   const readAt = dataTime(context);
-  const { root, fromFile, snapshot } = context;
+  const { root, fromFile, snapshot, tab, filter } = context;
   const trusted = isTrusted(context);
+  const filtered = (path: string, keys: readonly FilterKey[]): string => {
+    const query = queryText(Object.fromEntries(keys.map((key) => [key, filter?.[key]])));
+    return `${root}${path}${query && `?${query}`}`;
+  };
   const tabs = Object.entries(TABS).map(
-    ([path, text]) =>
-      html`<a
-        href="${root}${path}${asked(path === tab ? own : shared)}"
-        aria-current="${path === tab ? 'page' : 'false'}"
-        >${text}</a
-      >`,
+    ([path, { title, keys }]) =>
+      html`<a href="${filtered(path, keys)}" aria-current="${path === tab ? 'page' : 'false'}">${title}</a>`,
   );
   return html`<!doctype html>
     <html lang="en">
@@ -72,7 +56,7 @@ export function layout(
           <footer id="footer">
             ${fromFile && snapshot.now !== null && html`<p class="note">Ages count back from the newest time in the file, ${timeOfDay(snapshot.now, context.now)}.</p>`}
             <a href="${root}metrics">Metrics</a>
-            <a href="${root}api/v1/${tab === 'rollouts' ? 'rollouts' : 'census'}${asked(own)}">JSON</a>
+            <a href="${filtered(TABS[tab ?? ''].json, FILTER_KEYS)}">JSON</a>
           </footer>
         </div>
         ${BAR_PATTERNS}
@@ -80,19 +64,21 @@ export function layout(
     </html>`.markup;
 }
 
-/** A page that only has something to say. */
+export interface Page {
+  page: string;
+  status: number;
+}
+
+/** A page that only has something to say. Unless it stands in for a list, it leads to one. */
 export function messagePage(
   context: PageContext,
+  status: number,
   title: string,
   lede: Html | string,
   more?: Html | false,
-): string {
-  return layout(
-    context,
-    title,
-    html`<h1>${title}</h1>
-      <p class="lede">${lede}</p>
-      ${more}
-      <p><a href="${context.root}">See all Deployments</a></p>`,
-  );
+): Page {
+  const content = html`<h1>${title}</h1>
+    <p class="lede">${lede}</p>
+    ${more} ${!('tab' in context) && html`<p><a href="${context.root}">See all Deployments</a></p>`}`;
+  return { page: layout(context, title, content), status };
 }

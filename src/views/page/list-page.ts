@@ -15,14 +15,15 @@ import type { PageContext } from './context.js';
 import { facets } from './facets.js';
 import { isTrusted, outdated } from './freshness.js';
 import { html, type Html } from './html.js';
+import type { Page } from './layout.js';
 import { deploymentLink, image, labelLinks, qualified, rowIdOf, tagBadges, tagMeanings } from './parts.js';
 import { BAR_LEGEND, BAR_MEANING } from './pod-bar.js';
-import { labelHint, searchForm } from './search.js';
+import { filteredPage, labelHint, searchForm } from './search.js';
 import { dataTable } from './table.js';
-import { filteredPage, isFiltered, paginate, type View } from './view.js';
+import { isFiltered, paginate, type View } from './view.js';
 
-export function listPage(context: PageContext, query: URLSearchParams): { page: string; status: number } {
-  return filteredPage(context, '', query, searchForm, (view) => {
+export function listPage(context: PageContext, query: URLSearchParams): Page {
+  return filteredPage(context, '', query, (view) => {
     const shown = applyFilter(view.snapshot, view.filter);
     const findings = inReadingOrder(shown.rows.filter(isWorthTelling));
     const shared = sharedLines(findings);

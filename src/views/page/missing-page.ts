@@ -4,27 +4,22 @@ import type { Row } from '../../track/row.js';
 import { within, type PageContext } from './context.js';
 import { isBehind } from './freshness.js';
 import { html, type Html } from './html.js';
-import { messagePage } from './layout.js';
+import { messagePage, type Page } from './layout.js';
 import { deploymentLink, rowIdOf } from './parts.js';
 
 const MOST_SUGGESTED = 8;
 
-export function missingPage(
-  everywhere: PageContext,
-  namespace: string,
-  name: string,
-): { page: string; status: number } {
+export function missingPage(everywhere: PageContext, namespace: string, name: string): Page {
   const context = within(everywhere, [namespace]);
   const scope = statusOf(context.snapshot, namespace);
-  const answer = (status: number, title: string, why: string): { page: string; status: number } => ({
-    page: messagePage(
+  const answer = (status: number, title: string, why: string): Page =>
+    messagePage(
       context,
+      status,
       `${title} ${namespace}/${name}`,
       why,
       status === 404 && suggestions(context, namespace, name),
-    ),
-    status,
-  });
+    );
   if (!scope) return answer(404, 'No data on', `This exporter does not read namespace ${namespace}.`);
   if (scope.malformed.some((object) => object.kind === 'Deployment' && object.name === name))
     return answer(
@@ -43,7 +38,7 @@ export function missingPage(
   );
 }
 
-function suggestions(context: PageContext, namespace: string, name: string): Html {
+function suggestions(context: PageContext, namespace: string, name: string): Html | false {
   const likeness = ({ status: { deployment: other } }: Row): number =>
     (other.name === name ? 4 : 0) +
     (other.name.includes(name.slice(0, 3)) ? 2 : 0) +
@@ -56,11 +51,11 @@ function suggestions(context: PageContext, namespace: string, name: string): Htm
       ({ status: { deployment } }) =>
         html`<li>${deploymentLink(context, rowIdOf('similar', deployment), deployment)}</li>`,
     );
-  return html`${
+  return (
     links.length > 0 &&
     html`<h2>Similar Deployments</h2>
       <ul class="similar">
         ${links}
       </ul>`
-  }`;
+  );
 }

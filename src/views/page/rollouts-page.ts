@@ -5,14 +5,15 @@ import { filterRollouts, hasTimes, valueOf } from '../filter.js';
 import { clusterNow, type PageContext } from './context.js';
 import { isTrusted, outdated } from './freshness.js';
 import { html, type Html } from './html.js';
+import type { Page } from './layout.js';
 import { deploymentLink, labelLinks, rowIdOf } from './parts.js';
 import { OUTCOME_WORDS, rolloutColumns } from './rollout-columns.js';
-import { labelHint, searchForm } from './search.js';
+import { filteredPage, labelHint, searchForm } from './search.js';
 import { dataTable } from './table.js';
-import { filteredPage, hrefWith, isFiltered, paginate, type View } from './view.js';
+import { hrefWith, isFiltered, paginate, type View } from './view.js';
 
-export function rolloutsPage(context: PageContext, query: URLSearchParams): { page: string; status: number } {
-  return filteredPage(context, 'rollouts', query, searchForm, (view) => {
+export function rolloutsPage(context: PageContext, query: URLSearchParams): Page {
+  return filteredPage(context, 'rollouts', query, (view) => {
     const entries = filterRollouts(view.snapshot, view.filter);
     const found = plural(entries.length, isFiltered(view) ? 'matching rollout' : 'rollout');
     const period = hasTimes(view.filter) ? 'that period' : 'the last 24 hours';

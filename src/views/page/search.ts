@@ -1,11 +1,46 @@
-// The form that filters a list, and the filters that apply.
+// Filtering a list: what the URL asks for, the form, and the filters that apply.
 import { WHOLE_CLUSTER } from '../../model/scope.js';
-import { FILTER_KEYS } from '../filter.js';
+import { hasData } from '../../refresh/snapshot.js';
+import { FILTER_KEYS, parseFilter } from '../filter.js';
+import { within, type PageContext } from './context.js';
 import { html, type Html } from './html.js';
+import { layout, messagePage, type Page } from './layout.js';
 import { timeOfDay } from './moment.js';
-import { hrefWith, isFiltered, queryText, type View } from './view.js';
+import { hrefWith, isFiltered, queryText, TABS, type Tab, type View } from './view.js';
 
 const MOST_NAMESPACES_LISTED = 1000;
+const PAGE_KEYS = ['page', 'quietPage', 'orphanPage'];
+const NO_DATA = 'Nothing is known of any rollout. This does not mean that all is well.';
+
+/** Whatever goes wrong, the form stays as it was filled. */
+export function filteredPage(
+  context: PageContext,
+  tab: Tab,
+  query: URLSearchParams,
+  render: (view: View) => { title: string; content: Html },
+): Page {
+  const { filter, mistakes } = parseFilter(query, context.snapshot, TABS[tab].keys);
+  filter.label = filter.label.map((term) => completeLabel(term, context));
+  for (const key of PAGE_KEYS) {
+    const asked = query.get(key) ?? '1';
+    if (!/^[1-9]\d*$/.test(asked)) mistakes.push(`Bad ${key}: "${asked}" is not a page number.`);
+  }
+  const scopeNames = context.snapshot.scopes.map(({ scope }) => scope);
+  const view = { ...within(context, filter.namespace), tab, filter, query, scopeNames };
+  if (mistakes.length > 0)
+    return messagePage(view, 400, 'That filter is not valid', mistakes.join(' '), searchForm(view));
+  if (!hasData(view.snapshot)) return messagePage(view, 200, 'No data', NO_DATA, searchForm(view));
+  const { title, content } = render(view);
+  return { page: layout(view, title, content), status: 200 };
+}
+
+/** To a selector, `shop` asks for a label of that name. A person who types it means `team=shop`. */
+function completeLabel(term: string, { snapshot: { rows }, labelKeys }: PageContext): string {
+  if (/[^\w.-]/.test(term) || rows.some(({ status }) => Object.hasOwn(status.deployment.labels, term)))
+    return term;
+  const key = labelKeys.find((one) => rows.some(({ status }) => status.deployment.labels[one] === term));
+  return key ? `${key}=${term}` : term;
+}
 
 export function searchForm(view: View): Html {
   const { filter, labelKeys, root, tab } = view;

@@ -1,9 +1,14 @@
 // A filtered list. All of its state is in the URL, so every way to change it is a link or a form.
-import { hasData } from '../../refresh/snapshot.js';
-import { FILTER_KEYS, parseFilter, ROW_KEYS, type Filter } from '../filter.js';
-import { within, type PageContext } from './context.js';
+import { FILTER_KEYS, ROW_KEYS, type Filter } from '../filter.js';
+import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
-import { layout, type Tab } from './layout.js';
+
+/** The lists in the header, by their path from the root, with the filters that each takes. */
+export const TABS = {
+  '': { title: 'Deployments', keys: ROW_KEYS, json: 'api/v1/census' },
+  rollouts: { title: 'Recent rollouts', keys: FILTER_KEYS, json: 'api/v1/rollouts' },
+};
+export type Tab = keyof typeof TABS;
 
 export interface View extends PageContext {
   tab: Tab;
@@ -11,51 +16,6 @@ export interface View extends PageContext {
   query: URLSearchParams;
   /** Every scope, whichever namespaces are chosen. */
   scopeNames: string[];
-}
-
-const PAGE_KEYS = ['page', 'quietPage', 'orphanPage'];
-
-/** Whatever goes wrong, the form stays as it was filled. */
-export function filteredPage(
-  context: PageContext,
-  tab: Tab,
-  query: URLSearchParams,
-  form: (view: View) => Html,
-  render: (view: View) => { title: string; content: Html },
-): { page: string; status: number } {
-  const parsed = parseFilter(query, context.snapshot, tab === 'rollouts' ? FILTER_KEYS : ROW_KEYS);
-  const filter = { ...parsed.filter, label: parsed.filter.label.map((term) => completeLabel(term, context)) };
-  const mistakes = [
-    ...parsed.mistakes,
-    ...PAGE_KEYS.filter((key) => !/^[1-9]\d*$/.test(query.get(key) ?? '1')).map(
-      (key) => `Bad ${key}: "${query.get(key) ?? ''}" is not a page number.`,
-    ),
-  ];
-  const scopeNames = context.snapshot.scopes.map(({ scope }) => scope);
-  const view = { ...within(context, filter.namespace), tab, filter, query, scopeNames };
-  const message = (title: string, lede: string): { title: string; content: Html } => ({
-    title,
-    content: html`<h1>${title}</h1>
-      <p class="lede">${lede}</p>
-      ${form(view)}`,
-  });
-  const { title, content } =
-    mistakes.length > 0
-      ? message('That filter is not valid', mistakes.join(' '))
-      : hasData(view.snapshot)
-        ? render(view)
-        : message('No data', 'Nothing is known of any rollout. This does not mean that all is well.');
-  const shared = Object.fromEntries(ROW_KEYS.map((key) => [key, filter[key]]));
-  const place = { tab, shared: queryText(shared), own: queryText(filter) };
-  return { page: layout(view, title, content, place), status: mistakes.length > 0 ? 400 : 200 };
-}
-
-/** To a selector, `shop` asks for a label of that name. A person who types it means `team=shop`. */
-function completeLabel(term: string, { snapshot: { rows }, labelKeys }: PageContext): string {
-  if (/[^\w.-]/.test(term) || rows.some(({ status }) => Object.hasOwn(status.deployment.labels, term)))
-    return term;
-  const key = labelKeys.find((one) => rows.some(({ status }) => status.deployment.labels[one] === term));
-  return key ? `${key}=${term}` : term;
 }
 
 export function queryText(filter: Partial<Filter>, more: Record<string, string> = {}): string {
