@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
+import { prefixOf } from '../http/address.js';
 import { listen } from '../http/server.js';
 import { watchWebConfig } from '../http/web-config-watch.js';
 import { OPEN } from '../http/web-config.js';
@@ -43,15 +44,14 @@ export async function serve(options: ServeOptions, io: Io): Promise<number> {
       logLookFailure(failure);
     },
   });
-  const exposition = createExposition(own.registry, options);
 
   const site = {
     snapshot: monitor.snapshot,
-    metrics: exposition,
+    metrics: createExposition(own.registry, options),
     oldAfter: 3 * options.interval + 10_000,
     fromFile: !source.live,
     labelKeys: options.labelKeys ?? [],
-    externalUrl: options.externalUrl,
+    prefix: prefixOf(options.externalUrl),
   };
   const server = await listen(site, options.address, webConfig, log);
   log.info({ url: server.url, version: VERSION, scopes }, 'Listening.');

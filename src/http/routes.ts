@@ -1,27 +1,34 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import Negotiator from 'negotiator';
 import { Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { hasData, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
-import {
-  applyFilter,
-  FILTER_KEYS,
-  filterRollouts,
-  parseFilter,
-  ROW_KEYS,
-  type Filter,
-  type FilterKey,
-} from '../views/filter.js';
+import { applyFilter, filterRollouts, parseFilter, type Filter } from '../views/filter.js';
 import { array, jsonDocument, jsonPieces } from '../views/json.js';
+import { loadAssets } from '../views/page/assets.js';
+import type { PageContext } from '../views/page/context.js';
+import { deploymentPage } from '../views/page/deployment-page.js';
+import { html } from '../views/page/html.js';
+import { messagePage, type Page } from '../views/page/layout.js';
+import { listPage } from '../views/page/list-page.js';
+import { missingPage } from '../views/page/missing-page.js';
+import { rolloutsPage } from '../views/page/rollouts-page.js';
+import { TABS, type Tab } from '../views/page/view.js';
 import { rolloutJson } from '../views/rollouts-json.js';
-import { queryOf } from './address.js';
-import { addPages, type PageSite } from './pages.js';
+import { queryOf, rootFrom } from './address.js';
 
 /** All that the routes can reach. None of it leads to the API server. */
-export interface Site extends PageSite {
+export interface Site extends Pick<PageContext, 'oldAfter' | 'fromFile' | 'labelKeys'> {
+  snapshot: () => Snapshot;
   metrics: (snapshot: Snapshot) => Promise<Buffer[]>;
+  /** See `prefixOf`. */
+  prefix: string;
 }
+
+const SIGNPOST = html`A Deployment is at <code>deployments/NAMESPACE/NAME</code>, recent rollouts at
+  <code>rollouts</code>, the metrics at <code>metrics</code> and the JSON at <code>api/v1/census</code>.
+  Behind a proxy that adds a path, set <code>--web.external-url</code>.`;
 
 export const PROBES: readonly string[] = ['/healthz', '/readyz'];
 
@@ -45,35 +52,62 @@ export function addRoutes(app: FastifyInstance, site: Site): void {
     return reply.header('content-encoding', 'gzip').send(text.pipe(createGzip({ level: 1 })));
   });
 
-  addJson(app, site, '/api/v1/census', ROW_KEYS, (snapshot, filter) =>
+  addList(app, site, '', listPage, (snapshot, filter) =>
     jsonPieces(applyFilter(snapshot, filter), site.labelKeys),
   );
-  addJson(app, site, '/api/v1/rollouts', FILTER_KEYS, (snapshot, filter) =>
+  addList(app, site, 'rollouts', rolloutsPage, (snapshot, filter) =>
     jsonDocument(snapshot, [
       array('rollouts', filterRollouts(snapshot, filter), (one) => rolloutJson(one, site.labelKeys)),
     ]),
   );
-  addPages(app, site);
+
+  app.get<{ Params: Record<'namespace' | 'name', string> }>(
+    '/deployments/:namespace/:name',
+    (request, reply) => {
+      const context = contextOf(site, request);
+      const { namespace, name } = request.params;
+      const row = context.snapshot.rows.find(
+        ({ status: { deployment } }) => deployment.name === name && deployment.namespace === namespace,
+      );
+      if (!row) return send(reply, missingPage(context, namespace, name));
+      return send(reply, { page: deploymentPage(context, row), status: 200 });
+    },
+  );
+
+  for (const { name, type, body } of loadAssets())
+    app.get(`/assets/${name}`, (_, reply) => reply.type(type).send(body));
+
+  app.setNotFoundHandler((request, reply) =>
+    send(reply, messagePage(contextOf(site, request), 404, 'No such page', SIGNPOST)),
+  );
 }
 
-function addJson(
+/** A list is served as a page and as JSON, with the same filters. */
+function addList(
   app: FastifyInstance,
   site: Site,
-  path: string,
-  keys: readonly FilterKey[],
+  tab: Tab,
+  page: (context: PageContext, query: URLSearchParams) => Page,
   pieces: (snapshot: Snapshot, filter: Filter) => Iterable<string>,
 ): void {
-  app.get(path, (request, reply) => {
+  const { json, keys } = TABS[tab];
+  app.get(`/${tab}`, (request, reply) => send(reply, page(contextOf(site, request), queryOf(request.url))));
+  app.get(`/${json}`, (request, reply) => {
     const snapshot = site.snapshot();
     const query = queryOf(request.url);
     const unknown = [...query.keys()].find((key) => !keys.some((known) => known === key));
     if (unknown !== undefined) throw new InputError(`"${unknown}" is not a filter; use ${keys.join(', ')}.`);
     const { filter, mistakes } = parseFilter(query, snapshot, keys);
     if (mistakes.length > 0) throw new InputError(mistakes.join(' '));
-    const body = Readable.from(pieces(snapshot, filter), { objectMode: false });
-    return reply
-      .code(hasData(snapshot) ? 200 : 503)
-      .type('application/json; charset=utf-8')
-      .send(body);
+    reply.code(hasData(snapshot) ? 200 : 503).type('application/json; charset=utf-8');
+    return reply.send(Readable.from(pieces(snapshot, filter), { objectMode: false }));
   });
+}
+
+function contextOf(site: Site, { originalUrl }: FastifyRequest): PageContext {
+  return { ...site, snapshot: site.snapshot(), now: Date.now(), root: rootFrom(originalUrl, site.prefix) };
+}
+
+function send(reply: FastifyReply, { page, status }: Page): FastifyReply {
+  return reply.code(status).type('text/html; charset=utf-8').send(page);
 }

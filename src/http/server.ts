@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import Fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { codeOf, InputError, messageOf } from '../text/input-error.js';
-import { LONGEST_NAME, prefixOf, routeOf } from './address.js';
+import { LONGEST_NAME, routeOf } from './address.js';
 import { acceptsCertificate, passwordChecker } from './guard.js';
 import { addRoutes, PROBES, type Site } from './routes.js';
 import type { WebConfig } from './web-config.js';
@@ -38,7 +38,7 @@ export async function listen(
   config: () => WebConfig,
   log: Logger,
 ): Promise<Listening> {
-  const app = createApp(config, prefixOf(site.externalUrl));
+  const app = createApp(config, site.prefix);
   guard(app, config);
   app.setErrorHandler((error: Error & { statusCode?: number }, request, reply) => {
     const status = error instanceof InputError ? 400 : (error.statusCode ?? 500);
