@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { Server as TlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { codeOf, InputError, messageOf } from '../text/input-error.js';
@@ -54,37 +56,27 @@ export async function listen(
   return {
     url: `${config().tls ? 'https' : 'http'}://${host}:${port}`,
     // Closing waits on half-sent requests and slow readers, so it is not waited for long.
-    close: () =>
-      new Promise((resolve) => {
-        setTimeout(() => {
-          app.server.closeAllConnections();
-          resolve();
-        }, CLOSE_GRACE).unref();
-        app.server.close(() => resolve());
-      }),
+    async close() {
+      await Promise.race([once(app.server.close(), 'close'), sleep(CLOSE_GRACE, null, { ref: false })]);
+      app.server.closeAllConnections();
+    },
   };
 }
 
 function createApp(config: () => WebConfig, prefix: string): FastifyInstance {
   let applied = config();
-  const common = {
+  const timeouts = { headersTimeout: REQUEST_TIMEOUT, connectionsCheckingInterval: 1000 };
+  const requestCert = applied.clientCertificate.requested;
+  const handshake = { requestCert, rejectUnauthorized: false, handshakeTimeout: REQUEST_TIMEOUT };
+  const app = Fastify({
     requestTimeout: REQUEST_TIMEOUT,
     connectionTimeout: IDLE_TIMEOUT,
     bodyLimit: 1024,
     // The router may count a character as its four escaped bytes.
     routerOptions: { maxParamLength: 12 * LONGEST_NAME },
-    rewriteUrl: ({ url = '/' }: { url?: string | undefined }) => routeOf(url, prefix),
-  };
-  const timeouts = { headersTimeout: REQUEST_TIMEOUT, connectionsCheckingInterval: 1000 };
-  const tls = {
-    ...applied.tls,
-    requestCert: applied.clientCertificate.requested,
-    rejectUnauthorized: false,
-    handshakeTimeout: REQUEST_TIMEOUT,
-  };
-  const app = applied.tls
-    ? Fastify({ ...common, https: { ...timeouts, ...tls } })
-    : Fastify({ ...common, http: timeouts });
+    rewriteUrl: ({ url = '/' }) => routeOf(url, prefix),
+    ...(applied.tls ? { https: { ...timeouts, ...handshake, ...applied.tls } } : { http: timeouts }),
+  });
 
   const { server } = app;
   server.maxConnections = MOST_CONNECTIONS;
@@ -126,9 +118,7 @@ const BIND_CAUSES: Record<string, string> = {
 async function bind(app: FastifyInstance, { host, port }: Address): Promise<void> {
   await app.ready();
   // Fastify's own listen needs a host. Given none, Node takes every interface, IPv6 included where there is any.
-  await new Promise<void>((resolve, reject) =>
-    app.server.once('error', reject).listen({ host: host || undefined, port }, resolve),
-  ).catch((error: unknown) => {
+  await once(app.server.listen({ host: host || undefined, port }), 'listening').catch((error: unknown) => {
     const code = codeOf(error) ?? messageOf(error);
     throw new InputError(
       `Cannot listen on ${host}:${port}: ${BIND_CAUSES[code] ?? code}. Choose another address with --web.listen-address.`,
