@@ -24,51 +24,41 @@ export function createOwnMetrics(version: string): OwnMetrics {
   for (const name of ['handles', 'requests', 'resources'])
     registry.removeSingleMetric(`nodejs_active_${name}_total`);
 
-  const rollouts = new Counter({
-    name: 'rollout_census_rollouts_total',
-    help: 'Rollouts that ended, by outcome.',
-    labelNames: ['namespace', 'outcome'],
-    registers,
-  });
+  const counter = (name: string, help: string, labelNames: string[] = []): Counter =>
+    new Counter({ name, help, labelNames, registers });
+
+  const rollouts = counter('rollout_census_rollouts_total', 'Rollouts that ended, by outcome.', [
+    'namespace',
+    'outcome',
+  ]);
   const rolloutDuration = new Histogram({
     name: 'rollout_census_rollout_duration_seconds',
     help: 'How long completed rollouts with a known start took.',
     buckets: [15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200],
     registers,
   });
-  const refreshes = new Counter({
-    name: 'rollout_census_refreshes_total',
-    help: 'Attempts to read a scope.',
-    registers,
-  });
-  const failures = new Counter({
-    name: 'rollout_census_refresh_failures_total',
-    help: 'Attempts to read a scope that failed, by reason.',
-    labelNames: ['reason'],
-    registers,
-  });
-  const lookFailures = new Counter({
-    name: 'rollout_census_closer_look_failures_total',
-    help: 'Reads of Pods or templates that failed, by reason. The reason internal is a fault in rollout-census.',
-    labelNames: ['reason'],
-    registers,
-  });
+  const refreshes = counter('rollout_census_refreshes_total', 'Attempts to read a scope.');
+  const failures = counter(
+    'rollout_census_refresh_failures_total',
+    'Attempts to read a scope that failed, by reason.',
+    ['reason'],
+  );
+  const lookFailures = counter(
+    'rollout_census_closer_look_failures_total',
+    'Reads of Pods or templates that failed, by reason. The reason internal is a fault in rollout-census.',
+    ['reason'],
+  );
   const refreshDuration = new Histogram({
     name: 'rollout_census_refresh_duration_seconds',
     help: 'How long attempts to read a scope took.',
     buckets: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300],
     registers,
   });
-  const requests = new Counter({
-    name: 'rollout_census_api_requests_total',
-    help: 'Requests sent to the API server.',
-    registers,
-  });
-  const bytes = new Counter({
-    name: 'rollout_census_api_response_bytes_total',
-    help: 'Body bytes received from the API server, before decompression.',
-    registers,
-  });
+  const requests = counter('rollout_census_api_requests_total', 'Requests sent to the API server.');
+  const bytes = counter(
+    'rollout_census_api_response_bytes_total',
+    'Body bytes received from the API server, before decompression.',
+  );
   new Gauge({
     name: 'rollout_census_build_info',
     help: 'Always 1. The label gives the version.',
@@ -77,8 +67,8 @@ export function createOwnMetrics(version: string): OwnMetrics {
   }).set({ version }, 1);
 
   // A counter must exist at 0 for increase() to see its first step.
-  for (const counter of [failures, lookFailures])
-    for (const reason of FAILURE_REASONS) counter.inc({ reason }, 0);
+  for (const byReason of [failures, lookFailures])
+    for (const reason of FAILURE_REASONS) byReason.inc({ reason }, 0);
   const counted = new Map<string, ReadonlySet<string>>();
   function followNamespaces(scope: string, namespaces: ReadonlySet<string>): void {
     for (const outcome of OUTCOMES) {
