@@ -57,7 +57,7 @@ export async function openSource(options: CommonOptions, io: Io, observers: Obse
 
 async function openCluster(options: CommonOptions, io: Io, observers: Observers): Promise<Opened> {
   const { kubeconfig, context, requestTimeout } = options;
-  const { log, interactive, onRequest, onBytes = ignore, onProgress = ignore } = observers;
+  const { log, interactive } = observers;
   const api: Api = {
     connection: await connect(
       { kubeconfig, context, env: io.env },
@@ -68,14 +68,10 @@ async function openCluster(options: CommonOptions, io: Io, observers: Observers)
     userAgent: `rollout-census/${VERSION}`,
     onRequest(path) {
       log.debug({ path: path.replace(/&continue=.*/, '&continue=…') }, 'Listing.');
-      onRequest?.(path);
+      observers.onRequest?.(path);
     },
-    onBytes,
-    onProgress,
+    onBytes: (count) => observers.onBytes?.(count),
+    onProgress: (query, count) => observers.onProgress?.(query, count),
   };
   return { ...clusterSource(api, options), namespace: api.connection.namespace };
-}
-
-function ignore(): void {
-  // Nobody is counting.
 }
