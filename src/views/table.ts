@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { isQuiet } from '../history/state.js';
-import { isComplete, isWorthTelling, type Census, type Snapshot } from '../refresh/snapshot.js';
+import { isComplete, isWorthTelling, type Census, type Orphan, type Snapshot } from '../refresh/snapshot.js';
 import { plural, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 import { severityOf, type Severity } from '../track/tags.js';
@@ -8,7 +8,8 @@ import { explainRow, podsHint } from '../words/lines.js';
 import { sharedLines } from '../words/shared.js';
 
 type Style = Parameters<typeof styleText>[0];
-type Cell = string | number | null | undefined;
+/** One line of a table, by heading. */
+type Cells = Record<string, string | number | null | undefined>;
 
 const COLOURS: Record<Severity, Style> = {
   critical: 'red',
@@ -16,17 +17,6 @@ const COLOURS: Record<Severity, Style> = {
   notice: 'cyan',
   quiet: 'green',
 };
-const HEADINGS = [
-  'NAMESPACE',
-  'NAME',
-  'DESIRED',
-  'CURRENT',
-  'UPDATED',
-  'AVAILABLE',
-  'FLOOR',
-  'REVISION',
-  'TAGS',
-];
 
 /** Prints the rows of `shown`; the closing count is of the whole snapshot. */
 export function table(snapshot: Snapshot, shown: Census, colour: boolean): string[] {
@@ -35,7 +25,7 @@ export function table(snapshot: Snapshot, shown: Census, colour: boolean): strin
   const shared = sharedLines(shown.rows);
   const out = shared.length > 0 ? [...shared.map((text) => paint('bold', text)), ''] : [];
   if (shown.rows.length > 0) {
-    const [heading = '', ...aligned] = align([HEADINGS, ...shown.rows.map(cellsOf)]);
+    const [heading = '', ...aligned] = align(shown.rows.map(rowCells));
     out.push(paint('bold', heading));
     shown.rows.forEach((row, index) => {
       const tags = row.tags.join(',');
@@ -46,28 +36,33 @@ export function table(snapshot: Snapshot, shown: Census, colour: boolean): strin
     out.push('', ...podsHint(shown.rows).flatMap((hint) => [hint, '']));
   }
   if (shown.orphans.length > 0) {
-    const cells = shown.orphans.map(({ namespace, name, current, reason }) => [
-      namespace,
-      name,
-      current,
-      reason,
-    ]);
-    const [heading = '', ...aligned] = align([
-      ['NAMESPACE', 'ORPHAN REPLICASET', 'CURRENT', 'REASON'],
-      ...cells,
-    ]);
+    const [heading = '', ...aligned] = align(shown.orphans.map(orphanCells));
     out.push(paint('bold', heading), ...aligned, '');
   }
   return [...out, closingCount(snapshot)];
 }
 
-function cellsOf({ status, tags }: Row): Cell[] {
-  const { deployment, counts, floor, revision } = status;
-  const numbers = [deployment.desired, counts?.current, counts?.updated, counts?.available, floor, revision];
-  return [deployment.namespace, deployment.name, ...numbers, tags.join(',')];
+function rowCells({ status: { deployment, counts, floor, revision }, tags }: Row): Cells {
+  return {
+    NAMESPACE: deployment.namespace,
+    NAME: deployment.name,
+    DESIRED: deployment.desired,
+    CURRENT: counts?.current,
+    UPDATED: counts?.updated,
+    AVAILABLE: counts?.available,
+    FLOOR: floor,
+    REVISION: revision,
+    TAGS: tags.join(','),
+  };
 }
 
-function align(rows: Cell[][]): string[] {
+function orphanCells({ namespace, name, current, reason }: Orphan): Cells {
+  return { NAMESPACE: namespace, 'ORPHAN REPLICASET': name, CURRENT: current, REASON: reason };
+}
+
+/** The first line holds the headings. */
+function align(lines: Cells[]): string[] {
+  const rows = [Object.keys(lines[0] ?? {}), ...lines.map((cells) => Object.values(cells))];
   const texts = rows.map((cells) => cells.map((cell) => printable(String(cell ?? '-'))));
   const widths = (texts[0] ?? []).map((_, column) =>
     texts.reduce((most, cells) => Math.max(most, cells[column]?.length ?? 0), 0),
