@@ -1,5 +1,5 @@
 // How old the data is, as a whole and row by row.
-import { hasData, isComplete, statusOf, type ScopeStatus } from '../../refresh/snapshot.js';
+import { isComplete, statusOf, type ScopeStatus } from '../../refresh/snapshot.js';
 import type { Row } from '../../track/row.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
@@ -17,18 +17,17 @@ export function isTrusted(context: PageContext): boolean {
   );
 }
 
-/** When the oldest data on the page was read. */
-export function dataTime({ snapshot: { scopes } }: PageContext): number | null {
+/** When the oldest data of these scopes was read. */
+export function dataTime(scopes: ScopeStatus[]): number | null {
   const times = scopes.flatMap(({ hasData, lastSuccess }) => (hasData ? (lastSuccess ?? 0) : []));
   return times.length > 0 ? Math.min(...times) : null;
 }
 
 export function freshness(context: PageContext): Html {
   const { snapshot, now, fromFile } = context;
-  if (!hasData(snapshot)) return html`<p class="freshness">No data</p>`;
   const current = snapshot.scopes.filter((scope) => !isBehind(context, scope));
-  const shown = current.length > 0 ? current : snapshot.scopes.filter((scope) => scope.hasData);
-  const oldest = Math.min(...shown.map(({ lastSuccess }) => lastSuccess ?? 0));
+  const oldest = dataTime(current) ?? dataTime(snapshot.scopes);
+  if (oldest === null) return html`<p class="freshness">No data</p>`;
   const whole = fromFile ? 'File read' : 'Read';
   const label = isTrusted(context) ? whole : current.length > 0 ? 'Partly read' : 'Old data, read';
   return html`<p class="freshness">${label} ${moment(oldest, now)}</p>`;

@@ -9,7 +9,7 @@ import { alarm, troubles } from './troubles.js';
 import { queryText, TABS, type View } from './view.js';
 
 export function layout(context: PageContext & Partial<View>, title: string, content: Html): string {
-  const readAt = dataTime(context);
+  const readAt = dataTime(context.snapshot.scopes);
   const { root, fromFile, snapshot, tab, filter } = context;
   const trusted = isTrusted(context);
   const filtered = (path: string, keys: readonly FilterKey[]): string => {

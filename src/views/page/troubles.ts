@@ -8,6 +8,8 @@ import { html, type Html } from './html.js';
 import { moment } from './moment.js';
 
 const MOST_SHOWN = 5;
+const PODS_UNREAD = html`<p class="headline">Cannot read Pods</p>
+  <p>Each cause stands as it was last read, and a new failure is seen only when its rollout stalls.</p>`;
 
 /** It holds no age, so that a screen reader announces it once. */
 export function alarm(context: PageContext): Html | false {
@@ -25,29 +27,19 @@ export function alarm(context: PageContext): Html | false {
 }
 
 export function troubles(context: PageContext): Html {
-  const behind = scopesBehind(context).map((scope) => scopeTrouble(scope, context.now));
   const malformed = context.snapshot.scopes.flatMap((scope) => scope.malformed);
-  const pods = podFailures(context);
-  const some = (items: Html[]): Html =>
-    html`${items.slice(0, MOST_SHOWN)}
-    ${items.length > MOST_SHOWN && html`<p>And ${items.length - MOST_SHOWN} more: see the <a href="${context.root}api/v1/census">JSON</a>.</p>`}`;
+  const banner = (id: string, lead: Html | false, items: Html[]): Html | false =>
+    items.length > 0 &&
+    html`<div id="${id}" class="banner" ${id === 'malformed' && html`role="alert"`}>
+      ${lead} ${items.slice(0, MOST_SHOWN)}
+      ${items.length > MOST_SHOWN && html`<p>And ${items.length - MOST_SHOWN} more: see the <a href="${context.root}api/v1/census">JSON</a>.</p>`}
+    </div>`;
+  const behind = scopesBehind(context).map((scope) => scopeTrouble(scope, context.now));
+  const pods = podFailures(context).map((failure) => html`<p>${failure}</p>`);
+  const objects = malformed.map((object) => html`<p>${describeMalformed(object)}</p>`);
   return html`<div id="troubles">
-    ${behind.length > 0 && html`<div id="unread" class="banner">${some(behind)}</div>`}
-    ${
-      pods.length > 0 &&
-      html`<div id="unread-pods" class="banner">
-        <p class="headline">Cannot read Pods</p>
-        <p>Each cause stands as it was last read, and a new failure is seen only when its rollout stalls.</p>
-        ${some(pods.map((failure) => html`<p>${failure}</p>`))}
-      </div>`
-    }
-    ${
-      malformed.length > 0 &&
-      html`<div id="malformed" class="banner" role="alert">
-        <p class="headline">${plural(malformed.length, 'object')} could not be understood</p>
-        ${some(malformed.map((object) => html`<p>${describeMalformed(object)}</p>`))}
-      </div>`
-    }
+    ${banner('unread', false, behind)} ${banner('unread-pods', PODS_UNREAD, pods)}
+    ${banner('malformed', html`<p class="headline">${plural(objects.length, 'object')} could not be understood</p>`, objects)}
   </div>`;
 }
 
