@@ -5,8 +5,18 @@ import type { Row } from '../../track/row.js';
 import { kubectl, type Step } from '../../words/steps.js';
 import { html, type Html } from './html.js';
 
+/** Commands that change the cluster are set apart from those that read. */
+export function changingCommands(list: string, lead: string, steps: readonly Step[]): Html {
+  return html`<div class="acts">
+    <p>${lead} This changes the cluster.</p>
+    <ol class="commands">
+      ${steps.map((step) => commandItem(list, step))}
+    </ol>
+  </div>`;
+}
+
 /** The id follows the command, so that an update never leaves the focus on the button of another. */
-export function commandItem(list: string, { caption, command }: Step): Html {
+function commandItem(list: string, { caption, command }: Step): Html {
   return html`<li>
     <p>${caption}</p>
     ${

@@ -10,7 +10,7 @@ import { hasSeveralContainers } from '../../words/release.js';
 import { stepsBack } from '../../words/steps.js';
 import { describeNoWayBack } from '../../words/way-back.js';
 import { card, troubleTimes } from './card.js';
-import { commandItem, readOnlyCommands } from './commands.js';
+import { changingCommands, readOnlyCommands } from './commands.js';
 import { clusterNow, within, type PageContext } from './context.js';
 import { conditions, facts, revisions, sets } from './details.js';
 import { outdated } from './freshness.js';
@@ -114,10 +114,5 @@ function changes(row: Row): Html | false {
 function steps(row: Row): Html | false {
   const [back, noWayBack] = [stepsBack(row), describeNoWayBack(row)];
   if (!back) return noWayBack !== null && html`<p>${noWayBack}</p>`;
-  return html`<div class="acts">
-    <p>To revision ${row.advice.wayBack?.revision}. This changes the cluster.</p>
-    <ol class="commands">
-      ${back.steps.map((step) => commandItem('step', step))}
-    </ol>
-  </div>`;
+  return changingCommands('step', `To revision ${row.advice.wayBack?.revision ?? ''}.`, back.steps);
 }

@@ -6,7 +6,7 @@ import type { Status } from '../../status/status.js';
 import { span } from '../../text/time.js';
 import type { Row } from '../../track/row.js';
 import { describeManager, kubectl } from '../../words/steps.js';
-import { commandItem } from './commands.js';
+import { changingCommands } from './commands.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';
 import { image } from './parts.js';
@@ -58,17 +58,7 @@ export function facts(row: Row, now: number, isCurrent: boolean): Html {
           </div>`,
       )}
     </dl>
-    ${
-      paused &&
-      !advice.wayBack &&
-      advice.suspect === null &&
-      html`<div class="acts">
-        <p>It is paused. This changes the cluster.</p>
-        <ol class="commands">
-          ${commandItem('resume', resume)}
-        </ol>
-      </div>`
-    }`;
+    ${paused && !advice.wayBack && advice.suspect === null && changingCommands('resume', 'It is paused.', [resume])}`;
 }
 
 /** Kubernetes gives the revision that was asked for a new number. */
