@@ -5,7 +5,7 @@ import { allContainers, imagesOf } from '../../model/objects.js';
 import type { RecentRollout } from '../../refresh/snapshot.js';
 import { span } from '../../text/time.js';
 import { severityOf } from '../../track/tags.js';
-import { clipImage, describeChange, isImageChange } from '../../words/changes.js';
+import { clipImage, isImageChange, listChanges } from '../../words/changes.js';
 import { html, type Html } from './html.js';
 import { moment, timeOfDay } from './moment.js';
 import { image } from './parts.js';
@@ -58,12 +58,9 @@ function changed({ rollout: { template, kind, changeCause, changes } }: RecentRo
         to !== null && html`${image(to)}${from !== null && html`<small>was ${clipImage(from)}</small>`}`,
     );
   const others = (changes ?? []).filter((change) => !isImageChange(change) || change.kind === 'removed');
-  const words = others
-    .slice(0, MOST_CHANGES)
-    .map((change) => describeChange(change, allContainers(template).length > 1));
-  const more = others.length > MOST_CHANGES && ` and ${others.length - MOST_CHANGES} more`;
+  const words = listChanges(others, MOST_CHANGES, allContainers(template).length > 1);
   return html`${changes?.length ? newImages : imagesOf(template).map(image)}
-  ${words.length > 0 && html`<div>${words.join(', ')}${more}</div>`} ${cause}`;
+  ${words && html`<div>${words}</div>`} ${cause}`;
 }
 
 /** One that is under way and in trouble says so, in the words of the list. */
