@@ -1,5 +1,6 @@
 import { messageOf } from '../text/input-error.js';
 import { printable } from '../text/printable.js';
+import type { ClusterEvent, EventQuery } from '../model/event.js';
 import type { Failure, Listing, Malformed, ReplicaSet } from '../model/objects.js';
 import type { Pod } from '../model/pod.js';
 import { describeMalformed } from '../model/scope.js';
@@ -21,6 +22,8 @@ export interface Source {
     wanted: readonly ObjectName[],
     signal: AbortSignal,
   ) => Promise<(FlatTemplate | null)[]>;
+  /** The Events of one object, newest first. */
+  events: (namespace: string, about: EventQuery, signal: AbortSignal) => Promise<ClusterEvent[]>;
   /** For the gate: those of these that exist. */
   workloads: (
     kind: WorkloadKind,

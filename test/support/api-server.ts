@@ -40,7 +40,9 @@ export async function apiServer(items, { pageSize = 500, tls } = {}) {
   function handle(request, response) {
     const { pathname, searchParams: query } = new URL(request.url, 'http://unused');
     const [, namespace, resource] = /(?:namespaces\/([^/]+)\/)?(\w+)$/.exec(pathname);
-    const kind = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod' }[resource];
+    const kind = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod', events: 'Event' }[
+      resource
+    ];
     const from = Number.parseInt(query.get('continue') ?? '0');
     const limit = Math.min(pageSize, Number(query.get('limit')));
     const call = {

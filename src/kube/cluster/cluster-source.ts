@@ -3,6 +3,7 @@ import { json } from '../decode/json.js';
 import { protobuf } from '../decode/protobuf.js';
 import type { Source } from '../source.js';
 import { closerLook } from './closer-look.js';
+import { listEvents } from './events.js';
 import { requestQueue } from './request-queue.js';
 import { readScope, type ScopeCache } from './scope-reader.js';
 import type { Api, Cluster, Session } from './session.js';
@@ -57,6 +58,12 @@ export function clusterSource(api: Api, settings: ClusterSettings): Source {
       caches.set(scope, result);
       return result.listing;
     },
+    events: (namespace, about, signal) =>
+      listEvents(
+        sessionOf(namespace, signal, true),
+        about,
+        caches.has(WHOLE_CLUSTER) ? WHOLE_CLUSTER : namespace,
+      ),
     ...workloadReads((scope, signal) => sessionOf(scope, signal, true)),
     ...closerLook(
       (namespace, signal) => sessionOf(namespace, signal, true),

@@ -109,7 +109,7 @@ function grant({ group, resource, scope: own, rightsIn: scope = own }: Asked, sa
   const [lead, name, resources] = ['deployments', 'replicasets'].includes(resource)
     ? [narrow, 'rollout-census', 'deployments.apps,replicasets.apps']
     : [
-        resource === 'pods' ? 'Set pods.enabled in the chart, or grant' : 'Grant',
+        ['pods', 'events'].includes(resource) ? `Set ${resource}.enabled in the chart, or grant` : 'Grant',
         `rollout-census-${resource}`,
         [resource, group].filter(Boolean).join('.'),
       ];

@@ -2,6 +2,7 @@
 import type { Deployment, ListedSet } from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
 import type { Workload, WorkloadKind } from '../../model/workload.js';
+import { eventFromPlain, type ListedEvent } from './event.js';
 import { fromPlain } from './json.js';
 import { podFromPlain } from './pod.js';
 import { OBJECT_FIELDS } from './protobuf-objects.js';
@@ -13,6 +14,7 @@ interface Kinds {
   Deployment: Listable<Deployment>;
   ReplicaSet: Listable<ListedSet>;
   Pod: Listable<Pod>;
+  Event: Listable<ListedEvent>;
 }
 
 export const KINDS: Kinds = {
@@ -33,6 +35,14 @@ export const KINDS: Kinds = {
     protobuf: { fields: OBJECT_FIELDS.ReplicaSet, convert: (object) => toModel('ReplicaSet', object) },
   },
   Pod: { kind: 'Pod', group: '', resource: 'pods', most: 150_000, fromPlain: podFromPlain, protobuf: null },
+  Event: {
+    kind: 'Event',
+    group: '',
+    resource: 'events',
+    most: 10_000,
+    fromPlain: eventFromPlain,
+    protobuf: null,
+  },
 };
 
 /** For the gate, which needs their templates. */

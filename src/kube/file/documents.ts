@@ -7,6 +7,7 @@ import { fullName, type Family, type Listing, type Malformed } from '../../model
 import type { Pod } from '../../model/pod.js';
 import { newestTimeIn, RECENT } from '../../history/times.js';
 import type { FlatTemplate } from '../../model/template.js';
+import type { ListedEvent } from '../decode/event.js';
 import { flattenTemplate } from '../decode/flatten.js';
 import { plainTemplate } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
@@ -17,6 +18,7 @@ export interface Dump {
   listing: Listing;
   pods: Pod[];
   malformedPods: Malformed[];
+  events: ListedEvent[];
   /** By `templateKey`. Only those of troubled or lately released Deployments are kept. */
   templates: Map<string, FlatTemplate>;
 }
@@ -36,6 +38,9 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
   const deployments = newestCopies(objects, KINDS.Deployment, malformed);
   const sets = newestCopies(objects, KINDS.ReplicaSet, malformed);
   const pods = withPods ? [...newestCopies(objects, KINDS.Pod, malformedPods).keys()] : [];
+
+  // An Event only adds detail, so one that cannot be understood is passed over.
+  const events = [...newestCopies(objects, KINDS.Event, []).keys()];
 
   const join = new OwnerJoin(deployments.keys());
   for (const set of sets.keys()) join.add(set);
@@ -61,7 +66,13 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
     keep('Deployment', deployment.name, deployments.get(deployment));
     for (const set of owned) keep('ReplicaSet', set.name, plainSets.get(set));
   }
-  return { listing: { families, orphans, malformed, clockOffset: null }, pods, malformedPods, templates };
+  return {
+    listing: { families, orphans, malformed, clockOffset: null },
+    pods,
+    malformedPods,
+    events,
+    templates,
+  };
 }
 
 function hasRestarted({ containers }: Pod): boolean {

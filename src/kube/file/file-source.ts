@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { InputError } from '../../text/input-error.js';
 import { interruptibly } from '../../text/interruptible.js';
+import { newestFirst } from '../../model/event.js';
 import type { Malformed } from '../../model/objects.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
 import { workloadsOf } from '../decode/kinds.js';
@@ -90,6 +91,15 @@ export function fileSource(
       const malformed = malformedPods.filter((pod) => pod.namespace === namespace);
       return { pods: podsOf(sets, pods, malformed), cutShort: false };
     },
+    async events(namespace, about) {
+      const { events } = last?.dump ?? (await load());
+      if (events.length === 0)
+        throw new ReadError('file', `${name} has no Events.`, `Include them with: ${WITH_EVENTS}`);
+      return newestFirst(
+        events.filter((event) => event.namespace === namespace),
+        about,
+      );
+    },
     async workloads(kind, scope, names) {
       const [wanted, malformed]: [Set<string>, Malformed[]] = [new Set(names), []];
       const all = newestCopies((await readFiles()).flat(), workloadsOf(kind), malformed);
@@ -115,6 +125,7 @@ export function fileSource(
 }
 
 const WITH_PODS = 'kubectl get deploy,rs,pods -A -o json';
+const WITH_EVENTS = 'kubectl get deploy,rs,pods,events -A -o json';
 const NO_DEPLOYMENTS = `kubectl leaves out what it may not list, so check for its errors when you run: ${DUMP_COMMAND}`;
 const EMPTY_LIST = 'is an empty List, which kubectl also prints when it may not list.';
 const LACKS_SETS = `has no ReplicaSets for some Deployments, so releases cannot be told apart. Include them with: ${DUMP_COMMAND}`;
