@@ -5,6 +5,7 @@ import type { Gate } from '../gate/gate.js';
 import type { Goal } from '../gate/goal.js';
 import type { Seen } from '../gate/kinds.js';
 import { nounOf } from '../gate/report.js';
+import { describeFailure } from '../model/scope.js';
 import { isComplete } from '../refresh/snapshot.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
@@ -29,8 +30,8 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
         text: `warning: ${message} Trying again.`,
       }),
     );
-    const unseen = snapshot.rows.find(({ podsUnread }) => podsUnread)?.podsUnread;
-    if (unseen) errors.push({ key: 'the pods', state: '', text: `warning: ${unseen.message}` });
+    const unseen = snapshot.rows.find(({ diagnosis }) => diagnosis.failure)?.diagnosis.failure;
+    if (unseen) errors.push({ key: 'the pods', state: '', text: `warning: ${describeFailure(unseen)}` });
     const absent = (isComplete(snapshot) && failures.length === 0 ? awaited : []).map(
       ({ subject, sentence }) => ({
         key: subject,
@@ -66,5 +67,5 @@ function noteOf([key, seen]: [string, Seen]): Note {
   const { row } = seen;
   const text = row ? summarize(row) : describeSeen(seen).join(' ');
   // Without a reading time, the summary does not change as time passes.
-  return { key, state: row ? summarize({ ...row, readAt: null }) : text, text: `${key}: ${text}` };
+  return { key, state: row ? summarize(row, null) : text, text: `${key}: ${text}` };
 }

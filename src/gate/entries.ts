@@ -3,11 +3,11 @@ import { explainRow } from '../words/lines.js';
 import { hasSeveralContainers } from '../words/release.js';
 import { kubectl } from '../words/steps.js';
 import { summarize } from '../words/summary.js';
-import { adviceFor, afterLostPod } from '../advice/way-back.js';
-import { describeCause, describeChanges } from '../words/wording.js';
+import { describeCause } from '../words/causes.js';
+import { describeChanges } from '../words/changes.js';
 import { rfc3339, span } from '../text/time.js';
 import type { Row } from '../track/row.js';
-import type { Cause } from '../model/pod.js';
+import type { Cause } from '../status/cause.js';
 import { describeRewrites } from './arrival.js';
 import type { Gate } from './gate.js';
 import { imageIn, wantedOf, type Goal } from './goal.js';
@@ -96,19 +96,12 @@ function entryOf(release: Release, gate: Gate, goal: Goal): Omit<Entry, 'subject
     const outcome = untried && !row ? 'is not tried' : `is ${goalOf(seen, goal)}`;
     return { passed: true, untried, waited: doneAt ?? at, row, outcome, lines };
   }
-  // A rollout that was merely under way when another failed needs no way back, and one that is only slow has no suspect.
-  const needed = row && (ending !== null || (at >= goal.timeout && !row.deployment.paused));
-  const advised = !needed
-    ? row
-    : ending === 'lost_pods'
-      ? afterLostPod(row)
-      : { ...row, ...adviceFor(row), suspect: row.suspect };
   return {
     ...failed,
     outcome: (ending && OUTCOMES[ending]) ?? `is ${ending ?? `not ${goalOf(seen, goal)}`}`,
     lines: [
       ...(ending === 'lost_pods' ? [describeLoss(gate, seen)] : []),
-      ...describeSeen({ ...seen, row: advised }),
+      ...describeSeen(seen),
       ...(ending === null ? wayOn(seen) : []),
       ...patience(release, goal),
     ],
@@ -121,7 +114,8 @@ function goalOf({ object: { kind } }: Seen, { until }: Goal): string {
 
 function describeLoss({ soak }: Gate, { row, pods }: Seen): string {
   const { desired = 0, serving = 0 } = pods ?? {};
-  const when = row?.podLostAt && row.readAt ? `, at ${rfc3339(row.podLostAt - (row.podLostAt % 1000))}` : '';
+  const when =
+    row && !row.status.list.isDump ? `, at ${rfc3339(row.status.list.to - (row.status.list.to % 1000))}` : '';
   const moment = `After ${span(soak?.seen ?? 0)} of the soak${when}`;
   return serving < desired
     ? `${moment}, only ${serving} of ${desired} pods ${serving === 1 ? 'was' : 'were'} available.`
@@ -129,14 +123,17 @@ function describeLoss({ soak }: Gate, { row, pods }: Seen): string {
 }
 
 function patience({ ending, seen }: Release, { tolerate }: Goal): string[] {
-  if (ending !== 'failing' || (seen.row ?? seen.diagnosis)?.cause?.reason !== 'crash_loop') return [];
+  if (ending !== 'failing' || seen.diagnosis?.cause?.reason !== 'crash_loop') return [];
   const remedy = tolerate > 0 ? `raise --tolerate, which is ${span(tolerate)}` : 'add --tolerate 5m';
   return [`If it only crashes until something that it needs has started, ${remedy}.`];
 }
 
 function wayOn({ row, workload, pods }: Seen): string[] {
-  if (row?.rolling && row.deployment.paused && !row.wayBack && row.noWayBack === null)
-    return ['To let this release finish, resume it.', `  ${kubectl(row.deployment, 'rollout resume')}`];
+  if (row?.rollout && row.status.deployment.paused && !row.advice.wayBack && row.advice.noWayBack === null)
+    return [
+      'To let this release finish, resume it.',
+      `  ${kubectl(row.status.deployment, 'rollout resume')}`,
+    ];
   if (workload?.kind !== 'StatefulSet' || !pods) return [];
   const { updatedReplicas, replicas } = workload.status;
   return updatedReplicas === 0 && pods.serving < Math.min(pods.desired, replicas)
@@ -154,7 +151,7 @@ function clauseOf(seen: Seen): string {
 
 function details({ seen: { row, diagnosis }, changes }: Release): string[] {
   const words = row && changes?.length && describeChanges(changes, undefined, hasSeveralContainers(row));
-  return [...causeLines((row ?? diagnosis)?.cause), ...(words ? [`Changed: ${words}.`] : [])];
+  return [...causeLines(diagnosis?.cause), ...(words ? [`Changed: ${words}.`] : [])];
 }
 
 function causeLines(cause: Cause | null | undefined): string[] {

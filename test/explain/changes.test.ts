@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareTemplates } from '../../src/history/changes.ts';
 import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
-import { describeChanges } from '../../src/words/wording.ts';
+import { describeChanges } from '../../src/words/changes.ts';
 
 const template = () => ({
   metadata: { labels: { app: 'api' }, annotations: { 'checksum/config': 'aaa' } },
