@@ -3,6 +3,7 @@ import { withRefreshTimeout } from '../deadline.js';
 import { json } from '../decode/json.js';
 import type { Source } from '../source.js';
 import { closerLook } from './closer-look.js';
+import { listEvents } from './events.js';
 import { MIXED_FORMATS } from './page.js';
 import { requestQueue } from './request-queue.js';
 import { readScope, type ScopeCache } from './scope-reader.js';
@@ -22,8 +23,8 @@ const LEAST_PATIENCE = 150;
 
 export function clusterSource(api: Api, settings: ClusterSettings): Source {
   const { concurrency, sweepInterval, refreshTimeout, interval = Infinity } = settings;
-  // Two seconds by default, for the exporter and for the gate alike. A cancelled request costs a new connection.
-  const patience = Math.max(LEAST_PATIENCE, Math.min(interval, api.requestTimeout / 15, refreshTimeout / 15));
+  // Each place in the queue can then get past 15 hanging scopes within an interval. By default it is two seconds.
+  const patience = Math.max(LEAST_PATIENCE, Math.min(interval, api.requestTimeout, refreshTimeout) / 15);
   const queue = requestQueue(concurrency, patience);
   const cluster: Cluster = { api, concurrency, queue, spare: null, limits: new Map(), newest: new Map() };
   const caches = new Map<string, ScopeCache>();
@@ -61,6 +62,8 @@ export function clusterSource(api: Api, settings: ClusterSettings): Source {
         return result.listing;
       });
     },
+    events: (namespace, about, signal) =>
+      listEvents(sessionOf(namespace, signal), about, caches.has(WHOLE_CLUSTER) ? WHOLE_CLUSTER : namespace),
     ...workloadReads(sessionOf),
     ...closerLook(sessionOf, () => caches.has(WHOLE_CLUSTER)),
   };

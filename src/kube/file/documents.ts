@@ -9,6 +9,7 @@ import {
 } from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
 import { InputError } from '../../text/input-error.js';
+import type { ListedEvent } from '../decode/event.js';
 import { plainTemplate, versionOf } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
 import { isMalformed, isOfGroup, type Listable } from '../decode/wire.js';
@@ -19,6 +20,7 @@ export interface Dump {
   listing: Listing;
   pods: Pod[];
   malformedPods: Malformed[];
+  events: ListedEvent[];
   /** By `templateKey`. */
   templates: Map<string, unknown>;
 }
@@ -34,6 +36,8 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
   const deployments = newestCopies(objects, KINDS.Deployment, malformed);
   const sets = newestCopies(objects, KINDS.ReplicaSet, malformed);
   const pods = withPods ? [...newestCopies(objects, KINDS.Pod, malformedPods).keys()] : [];
+  // An Event only adds detail, so one that cannot be understood is passed over.
+  const events = [...newestCopies(objects, KINDS.Event, []).keys()];
 
   const join = new OwnerJoin(deployments.keys());
   for (const set of sets.keys()) join.add(set);
@@ -50,6 +54,7 @@ export function dumpOf(objects: readonly FileObject[], withPods: boolean): Dump 
     listing: { families, orphans, malformed, clockOffset: null, dumpedAt },
     pods,
     malformedPods,
+    events,
     templates,
   };
 }
