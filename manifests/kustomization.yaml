@@ -11,3 +11,4 @@ images:
 # components:
 #   - components/prometheus-operator # A ServiceMonitor and the alerts.
 #   - components/pods # Says why a release fails. Grants list on Pods.
+#   - components/events # With pods: says why a volume or a probe fails. Grants list on Events.

@@ -15,6 +15,9 @@ deploymentLabels: [team]
 # Says why a release fails, and alerts on it sooner. Grants list on Pods.
 pods:
   enabled: false
+# Says why a volume does not mount, or what a probe got. Needs pods.enabled, and grants list on Events.
+events:
+  enabled: false
 # Namespaces that raise no alert, such as preview-*. They stay on the status page.
 muteNamespaces: []
 # Where people reach the status page, for the links in alerts. Empty follows the Ingress.

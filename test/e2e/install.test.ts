@@ -9,7 +9,7 @@ import { useCluster } from './harness/use-cluster.ts';
 import { deploy } from './harness/workload.ts';
 
 const cluster = useCluster();
-const FLEET = ['data', 'payments', 'shop'];
+const FLEET = ['data', 'payments', 'search', 'shop'];
 const MANIFESTS = join(ROOT, 'manifests');
 let everyonesRights;
 
@@ -56,7 +56,7 @@ describe.each([
   },
   {
     how: 'the chart with namespaces and pods, under the same name elsewhere',
-    pods: true,
+    more: ['pods'],
     release: 'platform/east',
     scopes: ['data', 'shop'],
     values: { namespaces: ['data', 'shop'], pods: { enabled: true } },
@@ -80,7 +80,7 @@ describe.each([
   },
   {
     how: 'an overlay with pods in one namespace',
-    pods: true,
+    more: ['pods'],
     release: 'data/rollout-census',
     scopes: ['data'],
     apply: () =>
@@ -92,7 +92,7 @@ describe.each([
   },
   {
     how: 'an overlay with pods in the whole cluster',
-    pods: true,
+    more: ['pods'],
     release: 'payments/rollout-census',
     scopes: ['*'],
     apply: () =>
@@ -103,7 +103,26 @@ describe.each([
         components: ['components/pods'],
       }),
   },
-])('$how', ({ release, scopes, pods = false, values, apply = () => install(cluster, release, values) }) => {
+  {
+    how: 'the chart with pods and events',
+    more: ['pods', 'events'],
+    release: 'platform/west',
+    scopes: ['*'],
+    values: { pods: { enabled: true }, events: { enabled: true } },
+  },
+  {
+    how: 'an overlay with pods and events in one namespace',
+    more: ['pods', 'events'],
+    release: 'search/rollout-census',
+    scopes: ['search'],
+    apply: () =>
+      applyOverlay('own-events', {
+        namespace: 'search',
+        resources: ['base'],
+        components: ['components/single-namespace', 'components/pods', 'components/events'],
+      }),
+  },
+])('$how', ({ release, scopes, more = [], values, apply = () => install(cluster, release, values) }) => {
   const reads = (namespace) => scopes.includes('*') || scopes.includes(namespace);
   let pod, token;
   beforeAll(async () => {
@@ -137,9 +156,10 @@ describe.each([
     await exporter.stop();
   });
 
-  test('has an account that can list the two kinds where it reads, Pods with --pods, and nothing else', async () => {
-    expect(pod.spec.containers[0].args.includes('--pods')).toBe(pods);
-    const lists = ['list apps/deployments', 'list apps/replicasets', ...(pods ? ['list /pods'] : [])];
+  test('has an account that can list the two kinds where it reads, Pods and Events with their flags, and nothing else', async () => {
+    const { args } = pod.spec.containers[0];
+    expect(['pods', 'events'].filter((kind) => args.includes(`--${kind}`))).toEqual(more);
+    const lists = ['list apps/deployments', 'list apps/replicasets', ...more.map((kind) => `list /${kind}`)];
     for (const { metadata } of (await cluster.api('GET', '/api/v1/namespaces')).items) {
       expect(await rightsOf(cluster, token, metadata.name), metadata.name).toEqual(
         [...everyonesRights, ...(reads(metadata.name) ? lists : [])].sort(),

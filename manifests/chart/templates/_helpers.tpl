@@ -52,6 +52,11 @@ rules:
     resources: [pods]
     verbs: [list]
   {{- end }}
+  {{- if (.Values.events).enabled }}
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [list]
+  {{- end }}
 {{- end }}
 
 {{- define "rollout-census.externalUrl" -}}

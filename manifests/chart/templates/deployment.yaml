@@ -51,6 +51,9 @@ spec:
             {{- if (.Values.pods).enabled }}
             - --pods
             {{- end }}
+            {{- if (.Values.events).enabled }}
+            - --events
+            {{- end }}
             {{- with .Values.muteNamespaces }}
             - --mute-namespaces={{ join "," . }}
             {{- end }}

@@ -4,7 +4,8 @@
   "--namespace" "namespaces" "-n" "namespaces" "--all-namespaces" "namespaces" "-A" "namespaces"
   "--selector" "selector" "-l" "selector" "--deployment-labels" "deploymentLabels"
   "--interval" "interval" "--log.level" "logLevel" "--web.config.file" "webConfig"
-  "--pods" "pods.enabled" "--mute-namespaces" "muteNamespaces" "--web.external-url" "externalUrl" }}
+  "--pods" "pods.enabled" "--events" "events.enabled"
+  "--mute-namespaces" "muteNamespaces" "--web.external-url" "externalUrl" }}
 {{- range .Values.extraArgs }}
   {{- $flag := regexFind "^(--[^= ]+|-.)" . }}
   {{- if hasKey $valueOf $flag }}
@@ -17,6 +18,10 @@
   {{- if hasPrefix "ROLLOUT_CENSUS_" .name }}
     {{- fail (printf "extraEnv has %s, which could contradict other values. Use the option's own value, or extraArgs." .name) }}
   {{- end }}
+{{- end }}
+
+{{- if and (.Values.events).enabled (not (.Values.pods).enabled) }}
+  {{- fail "events.enabled needs pods.enabled, since only the Events of troubled pods are read. Set both." }}
 {{- end }}
 
 {{- $ours := include "rollout-census.labels" . | fromYaml }}
