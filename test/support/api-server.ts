@@ -8,6 +8,7 @@ import { kubeconfigFor } from './scratch.ts';
 import { selectedBy } from './selectors.ts';
 
 export const TOKEN = 'sEcReT-t0ken-9f8e7d6c';
+const KINDS = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod', events: 'Event' };
 
 /** Listens on loopback until the test ends, and returns the port. */
 export async function listening(server, host = '127.0.0.1') {
@@ -40,7 +41,7 @@ export async function apiServer(items, { pageSize = 500, tls } = {}) {
   function handle(request, response) {
     const { pathname, searchParams: query } = new URL(request.url, 'http://unused');
     const [, namespace, resource] = /(?:namespaces\/([^/]+)\/)?(\w+)$/.exec(pathname);
-    const kind = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod' }[resource];
+    const kind = KINDS[resource];
     const from = Number.parseInt(query.get('continue') ?? '0');
     const limit = Math.min(pageSize, Number(query.get('limit')));
     const call = {
@@ -61,7 +62,7 @@ export async function apiServer(items, { pageSize = 500, tls } = {}) {
     const remainingItemCount = matching.length - from - limit;
     const list = {
       kind: `${kind}List`,
-      apiVersion: kind === 'Pod' ? 'v1' : 'apps/v1',
+      apiVersion: pathname.includes('/apis/apps/') ? 'apps/v1' : 'v1',
       metadata: remainingItemCount > 0 ? { continue: String(from + limit), remainingItemCount } : {},
       items: matching
         .slice(from, from + limit)

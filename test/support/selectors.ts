@@ -3,6 +3,13 @@ import { parseSelector, selects } from '../../src/model/selector.ts';
 /** Whether the API server would put an object into the list with this query. */
 export function selectedBy(query) {
   const selector = query.has('labelSelector') ? parseSelector(query.get('labelSelector')) : [];
-  const name = query.get('fieldSelector')?.replace('metadata.name=', '');
-  return ({ metadata }) => (!name || metadata.name === name) && selects(selector, metadata.labels ?? {});
+  const fields = query.get('fieldSelector')?.split(',').filter(Boolean) ?? [];
+  return (item) => fields.every((term) => holds(term, item)) && selects(selector, item.metadata.labels ?? {});
+}
+
+/** A term is such as `metadata.name=web`, `involvedObject.kind=Pod` or `type!=Normal`. */
+function holds(term, item) {
+  const [, path, operator, value] = /^([\w.]+)(!=|==?)(.*)$/.exec(term);
+  const actual = path.split('.').reduce((parent, key) => parent?.[key], item) ?? '';
+  return (actual === value) === (operator !== '!=');
 }

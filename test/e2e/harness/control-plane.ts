@@ -24,6 +24,7 @@ const AUDIT_POLICY = {
 export async function startControlPlane({
   controllers = true,
   realKubelet = false,
+  scheduler = realKubelet,
   moreControllers = [],
   apiServerArgs = [],
   controllerArgs = [],
@@ -127,7 +128,7 @@ export async function startControlPlane({
       probe: () => true,
     },
     'kube-scheduler': {
-      args: flags({ kubeconfig: admin, 'secure-port': 0, 'leader-elect': false }),
+      args: flags({ kubeconfig: admin, 'secure-port': 0, 'leader-elect': false, 'kube-api-qps': 200 }),
       probe: () => true,
     },
   };
@@ -181,7 +182,7 @@ export async function startControlPlane({
     await cluster.start('etcd');
     await cluster.start('kube-apiserver');
     if (controllers) await cluster.start('kube-controller-manager');
-    if (realKubelet) await cluster.start('kube-scheduler');
+    if (scheduler) await cluster.start('kube-scheduler');
   } catch (error) {
     await cluster.stop();
     throw error;

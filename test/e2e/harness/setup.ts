@@ -5,6 +5,7 @@ const NEEDED = [
   'etcdctl',
   'kube-apiserver',
   'kube-controller-manager',
+  'kube-scheduler',
   'kubectl',
   'prometheus',
   'promtool',
