@@ -13,7 +13,7 @@ sandbox_image = "${BUSYBOX}"
 disable_apparmor = true
 cni.bin_dir = "/usr/lib/cni"
 `;
-const POD_NETWORK = {
+export const POD_NETWORK = {
   cniVersion: '1.0.0',
   name: 'pods',
   plugins: [{ type: 'bridge', isDefaultGateway: true, ipam: { type: 'host-local', subnet: '10.0.1.0/24' } }],

@@ -22,7 +22,7 @@ export const NEEDED = [
 ];
 
 /** `own` is given each thing that must be stopped at the end. */
-export async function startCluster(own, { buildah, images }) {
+export async function startCluster(own, { buildah, images = {}, moreControllers = [] }) {
   const folder = scratchFolder();
   await own({ stop: folder.remove });
   // The node is called localhost, so the API server finds its kubelet on a forwarded port, for logs and exec.
@@ -35,7 +35,7 @@ export async function startCluster(own, { buildah, images }) {
     `--kubelet-client-certificate=${folder.write('client.crt', client.cert)}`,
     `--kubelet-client-key=${folder.write('client.key', client.key)}`,
   ];
-  const cluster = await own(startControlPlane({ realKubelet: true, apiServerArgs }));
+  const cluster = await own(startControlPlane({ realKubelet: true, apiServerArgs, moreControllers }));
 
   const server = { server: `https://${SERVICE}`, 'certificate-authority': 'server.crt' };
   const files = {
