@@ -15,7 +15,7 @@ const FOLDER = join(ROOT, 'test/fixtures/events');
 /** With more, the emulated kubelet falls minutes behind. */
 const AT_ONCE = 3;
 const PATIENCE = 12 * 60_000;
-/** Each recording is of a rollout that has passed this deadline. */
+/** A recording waits for this deadline, unless pods are evicted: the controller takes each new pod for progress. */
 const DEADLINE_SECONDS = 60;
 
 const template = (version, { pod, container } = {}) => ({
@@ -55,7 +55,7 @@ async function record(cluster, name) {
       cluster,
       name,
       (status, pods, events) =>
-        status.conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded') &&
+        (evictions > 0 || status.conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded')) &&
         events.some(({ message }) => awaits.test(message)) &&
         // A probe's Event can come before the status that says that the container runs.
         (!events.some(({ reason }) => reason === 'Unhealthy') ||
