@@ -1,9 +1,9 @@
 // Each problem that is timed: when it holds, and when the cluster says that it began.
-import { conditionOf, isLive } from '../model/objects.js';
+import { conditionOf } from '../model/objects.js';
 import { whyNoCause } from '../status/diagnosis.js';
 import { blockingCondition, wantsPods, type Status } from '../status/status.js';
 import { isQuiet, type State } from './state.js';
-import { latest, shortSince, unobservedSince } from './times.js';
+import { isAfter, shortSince, unobservedSince } from './times.js';
 
 export interface Situation extends State {
   lostPods: boolean | null;
@@ -21,9 +21,16 @@ export interface IncidentRule {
   ofRevision?: true;
 }
 
-const downSince = ({ status }: State): number | null =>
+/** A set's status time is no evidence: a write that only removes its counts does not move it. */
+function downSince({ status, diagnosis, rollout }: State): number | null {
+  const short = shortSince(status);
   // Where one pod is enough, being short of pods and having none are the same.
-  ((status.floor ?? status.deployment.desired) === 1 ? shortSince(status) : null) ?? podsChangedAt(status);
+  if (short !== null && (status.floor ?? status.deployment.desired) === 1) return short;
+  const hasAllItsPods = !rollout && status.counts?.current === status.deployment.desired;
+  const byPods = hasAllItsPods ? diagnosis.unreadySince : null;
+  const bound = Math.min(countedAt(status) ?? Infinity, byPods ?? Infinity);
+  return bound === Infinity ? null : Math.max(bound, short ?? 0);
+}
 
 /** `down` comes before its parts. */
 export const INCIDENT_KINDS = {
@@ -42,7 +49,7 @@ export const INCIDENT_KINDS = {
   },
   floor_breach: {
     holds: ({ status }) => status.tooFewReady,
-    began: ({ status }) => shortSince(status) ?? podsChangedAt(status),
+    began: ({ status }) => shortSince(status) ?? countedAt(status),
   },
   blocked: {
     holds: ({ status }) => status.blockedBy !== null && status.counts !== null,
@@ -78,12 +85,14 @@ export function pausedSince(status: Status): number | null {
   return status.pending ? unobservedSince(status) : status.deployment.statusWrittenAt;
 }
 
-function podsChangedAt(status: Status): number | null {
-  const { deployment, sets, pending } = status;
-  const written = sets.map((set) => set.statusWrittenAt);
-  const unscaled = pending ? unobservedSince(status) : deployment.statusWrittenAt;
-  // A scale-up that no set has yet taken shows only on the Deployment.
-  return latest(pending || !sets.some(isLive) ? [...written, unscaled] : written);
+/** Each pod that is lost adds to the Deployment's `unavailableReplicas`, and so moves its status time. */
+function countedAt(status: Status): number | null {
+  return status.pending ? null : status.deployment.statusWrittenAt;
+}
+
+/** Whether a shortage began at this time, and not merely by then. None can begin before `Available` turns false. */
+export function isExactStart(status: Status, began: number): boolean {
+  return !isAfter(began, shortSince(status) ?? 0);
 }
 
 function mayStillFail(now: State): boolean {

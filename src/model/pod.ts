@@ -1,4 +1,4 @@
-// What is read of a Pod. Times are milliseconds since the epoch; null is unknown.
+// What is read of a Pod. Times are milliseconds since the epoch, on the API server's clock; null is unknown.
 
 /** A run that has ended. What the container wrote as it ended is never read: it may hold passwords. */
 export interface EndedRun {
@@ -12,6 +12,10 @@ export interface PodContainer {
   name: string;
   /** As the Pod has it, which a webhook may have changed from its template's. */
   image: string | null;
+  /** Of the build that runs. */
+  digest: string | null;
+  /** Each start asks the registry what its tag means now. */
+  pullsAlways: boolean;
   /** An init container that is meant to end. A sidecar is not. */
   runsOnce: boolean;
   /** Its own, or else the whole pod's. */
@@ -26,6 +30,12 @@ export interface PodContainer {
   previous: EndedRun | null;
 }
 
+export interface Volume {
+  name: string;
+  /** For example `PersistentVolumeClaim uploads`. Null for other kinds of volume. */
+  object: string | null;
+}
+
 export interface Pod {
   namespace: string;
   name: string;
@@ -36,6 +46,7 @@ export interface Pod {
   live: boolean;
   ready: boolean;
   node: string | null;
+  createdAt: number | null;
   /** When a kubelet took it on. */
   startedAt: number | null;
   /** When its volumes and its network were reported to be set up. */
@@ -43,7 +54,10 @@ export interface Pod {
   /** When its init containers were done. */
   initializedAt: number | null;
   /** Since when some container has not been ready. */
+  containersUnreadySince: number | null;
+  /** Since when the pod has not been, which its node or a readiness gate can also decide. */
   unreadySince: number | null;
+  hasReadinessGates: boolean;
   /** The latest time that it records of anything, so it was read no earlier. */
   newestTime: number | null;
   /** The scheduler's message, if it found no node. */
@@ -52,6 +66,9 @@ export interface Pod {
   gated: boolean;
   /** The kubelet's reason, if its node refused to run it. */
   rejectedFor: string | null;
+  /** It was evicted for a storage limit of its own, not for its node's sake. */
+  evicted: { limit: string } | null;
+  volumes: Volume[];
   /** Init containers first. */
   containers: PodContainer[];
 }

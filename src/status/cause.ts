@@ -1,25 +1,24 @@
 // Why the pods of one template do not serve. One look at them is usually enough.
 import type { Pod } from '../model/pod.js';
-import { clip } from '../text/printable.js';
-import { LONG_RUN } from './crashes.js';
-import {
-  crashKey,
-  trouble,
-  troubleOfPod,
-  worstOf,
-  type Crashes,
-  type Look,
-  type PodTrouble,
-} from './pod-trouble.js';
+import { crashKey, troubleOfPod, worstOf, type Crashes, type Look, type PodTrouble } from './pod-trouble.js';
+import { evictions, rejections, type TroubledPod } from './stopped-pods.js';
 
-const REJECTIONS = 3;
+/** Pods that were made together start within this of each other. */
+const TOGETHER = 2000;
 
 /** The trouble of the pod that has the worst. */
 export interface Cause extends PodTrouble {
-  /** How many pods have this reason. */
+  /** How many pods have this reason, and on how many nodes. */
   pods: number;
-  /** The node that every troubled pod is on, if there is one, and where the same template serves. */
-  node: { name: string; servesHere: boolean; servesElsewhere: boolean } | null;
+  nodes: number;
+  /** One that shows it: the first by name, so that it stays the same from look to look. */
+  pod: Pick<Pod, 'name' | 'uid' | 'volumes'>;
+  /** The node that every troubled pod is on, if there is one. */
+  node: string | null;
+  /** Pods of the same template work on other nodes only. With `later`, one of them started no earlier. */
+  worksElsewhere: 'earlier' | 'later' | null;
+  /** Whether the pods that serve the same image name run the same build of it. */
+  build: 'same' | 'other' | null;
 }
 
 export interface PodFindings {
@@ -27,55 +26,104 @@ export interface PodFindings {
   failing: boolean;
   /** The earliest time at which the Pods still show that it was failing. */
   failingSince: number | null;
+  /** If no pod is ready: when the last one ceased to be, or was made. */
+  unreadySince: number | null;
   crashes: Crashes;
 }
 
-type TroubledPod = PodTrouble & { pod: Pod };
-
-/** `earlier` is the `crashes` of a look shortly before. */
-export function diagnose(pods: readonly Pod[], now: number, earlier: Crashes = {}): PodFindings {
+/** `earlier` is the `crashes` of a look shortly before. `others` are pods of an earlier revision. */
+export function diagnose(
+  pods: readonly Pod[],
+  now: number,
+  earlier: Crashes = {},
+  others: readonly Pod[] = [],
+): PodFindings {
   const look: Look = { now, earlier, crashes: {} };
   const live = pods.filter((pod) => pod.live);
   const troubled = live.flatMap((pod) => {
     const found = troubleOfPod(pod, look);
     return found ? { pod, ...found } : [];
   });
-  const times = troubled.flatMap(({ failingSince }) => failingSince ?? []);
-  const failing = times.length > 0 && times.length === live.length;
   const { crashes } = look;
-  const serving = live.filter(
-    (pod) => pod.ready && !pod.containers.some((one) => crashKey(pod, one) in crashes),
-  );
+  const serves = (pod: Pod): boolean =>
+    pod.live && pod.ready && !pod.containers.some((one) => crashKey(pod, one) in crashes);
+  const evicted = evictions(pods, now);
+  const all = [...troubled, ...evicted, ...rejections(pods, now)];
+  const cause = causeOf(all, live.filter(serves), others.filter(serves));
+
+  const failed = troubled.filter(({ failingSince }) => failingSince !== null);
+  const looping = failed.filter(({ restarts }) => restarts > 0);
+  const half = Math.max(2, live.length / 2);
+  const times = [
+    failed.length === live.length ? nthTime(failed, live.length) : null,
+    cause && isNodesFault(cause) ? null : nthTime(looping, half),
+    nthTime(evicted, half),
+  ].filter((time) => time !== null);
+  const unready = live.map((pod) => (pod.ready ? Infinity : (pod.unreadySince ?? pod.createdAt ?? Infinity)));
+  const unreadySince = unready.reduce((a, b) => Math.max(a, b), 0);
   return {
-    cause: causeOf([...troubled, ...rejections(pods, now)], serving),
-    failing,
-    failingSince: failing ? times.reduce((a, b) => Math.max(a, b)) : null,
+    cause,
+    failing: times.length > 0,
+    failingSince: times.length > 0 ? Math.min(...times) : null,
+    unreadySince: unreadySince > 0 && unreadySince < Infinity ? unreadySince : null,
     crashes,
   };
 }
 
-function causeOf(troubled: TroubledPod[], serving: Pod[]): Cause | null {
+/** By when so many pods had failed. */
+function nthTime(troubled: TroubledPod[], count: number): number | null {
+  const times = troubled.flatMap(({ failingSince }) => failingSince ?? []).sort((a, b) => a - b);
+  return times[Math.ceil(count) - 1] ?? null;
+}
+
+function causeOf(troubled: TroubledPod[], serving: Pod[], servingEarlier: Pod[]): Cause | null {
   const worst = worstOf(troubled);
   if (!worst) return null;
-  const { pod, ...found } = worst;
+  const alike = troubled.filter(({ reason }) => reason === worst.reason);
+  const { pod, ...found } = alike
+    .filter(({ symptom, container }) => symptom === worst.symptom && container === worst.container)
+    .reduce((a, b) => (a.pod.name < b.pod.name ? a : b));
   // A pod that has only just been created says nothing of its node.
-  const telling = troubled.filter(({ reason }) => reason !== 'starting' || found.reason === 'starting');
-  const name = telling.every((other) => other.pod.node === pod.node) ? pod.node : null;
-  const servesHere = serving.some(({ node }) => node === name);
-  const servesElsewhere = serving.some(({ node }) => node !== null && node !== name);
+  const telling = troubled.filter(({ reason }) => reason !== 'starting' || worst.reason === 'starting');
+  const nodes = new Set(telling.map((one) => one.pod.node));
+  const node = nodes.size === 1 ? pod.node : null;
+  const first = (time: (one: TroubledPod) => number): number =>
+    alike.reduce((earliest, one) => Math.min(earliest, time(one)), Infinity);
+  // A container that restarts reads its configuration anew, so an older pod that works clears nothing.
+  const startedAt = first((one) => (one.restarts > 0 ? one.notBefore : (one.pod.startedAt ?? Infinity)));
+  const elsewhere = node === null || serving.some((one) => one.node === node) ? [] : serving;
+  const isLater = elsewhere.some((one) => (one.startedAt ?? 0) >= startedAt - TOGETHER);
   return {
     ...found,
-    pods: troubled.filter(({ reason }) => reason === found.reason).length,
-    node: name ? { name, servesHere, servesElsewhere } : null,
+    restarts: worst.restarts,
+    failingSince: worst.failingSince,
+    since: first((one) => one.since),
+    notBefore: first((one) => one.notBefore),
+    pods: alike.length,
+    nodes: new Set(alike.flatMap((one) => one.pod.node ?? [])).size,
+    pod: { name: pod.name, uid: pod.uid, volumes: pod.volumes },
+    node,
+    worksElsewhere: isLater ? 'later' : elsewhere.length > 0 ? 'earlier' : null,
+    build: buildOf(pod, found.container, [...serving, ...servingEarlier]),
   };
 }
 
-/** A refused pod stays as Failed, and its set makes another at once. It is over once a later pod has been admitted. */
-function rejections(pods: readonly Pod[], now: number): TroubledPod[] {
-  const isAdmitted = (pod: Pod): boolean => pod.live && pod.containers.length > 0;
-  const lately = pods.filter((pod) => pod.rejectedFor !== null && now - (pod.newestTime ?? 0) < LONG_RUN);
-  const newest = (some: Pod[]): number => some.reduce((time, pod) => Math.max(time, pod.startedAt ?? 0), 0);
-  if (lately.length < REJECTIONS || newest(pods.filter(isAdmitted)) > newest(lately)) return [];
-  const quote = clip([...new Set(lately.map(({ rejectedFor }) => rejectedFor))].sort().join(', '), 120);
-  return lately.map((pod) => ({ pod, quote, ...trouble('rejected', 'kubelet_reason') }));
+/** The digest is all that tells two builds of one tag apart. */
+function buildOf(pod: Pod, container: string | null, serving: Pod[]): Cause['build'] {
+  const own = pod.containers.find(({ name }) => name === container);
+  const digests = serving
+    .flatMap((other) => other.containers)
+    .flatMap(({ image, digest }) => (image === own?.image && digest) || []);
+  if (!own?.digest || digests.length === 0) return null;
+  return digests.includes(own.digest) ? 'same' : 'other';
+}
+
+/** Either the Pod says so, or a later pod works elsewhere although it needs the same of everything but its node. */
+export function isNodesFault({ node, reason, symptom, missing, worksElsewhere, build }: Cause): boolean {
+  if (node === null || missing || build === 'other') return false;
+  if (symptom === 'disk_full' || symptom === 'node_not_ready') return true;
+  // An image may be cached on the other nodes, and whether a pod outgrows its limits depends on its load.
+  const mayBeLuck = ['image_pull', 'out_of_memory', 'evicted'].includes(reason) && symptom !== 'wrong_platform';
+  if (reason === 'rejected') return worksElsewhere !== null;
+  return !mayBeLuck && symptom !== 'attached_elsewhere' && worksElsewhere === 'later';
 }

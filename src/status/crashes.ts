@@ -40,9 +40,9 @@ export function isCrashing(container: PodContainer, pod: Pod, now: number, seen?
 }
 
 /** A worker may exit when it is done. A liveness probe can end a run with code 0 too, but that run was never ready. */
-function didItsWork(run: EndedRun, { runsOnce }: PodContainer, { unreadySince }: Pod): boolean {
+function didItsWork(run: EndedRun, { runsOnce }: PodContainer, pod: Pod): boolean {
   if (run.exitCode !== 0 || run.reason === 'OOMKilled') return false;
-  const wasReady = (unreadySince ?? Infinity) > (run.startedAt ?? 0);
+  const wasReady = (pod.containersUnreadySince ?? Infinity) > (run.startedAt ?? 0);
   return runsOnce || (wasReady && (lengthOf(run) ?? Infinity) >= SHORTEST_WORK);
 }
 
@@ -70,8 +70,9 @@ export function loopingSince(
 }
 
 /** No restart in a loop takes longer than a run and a back-off. */
-export function loopsAtMostSince({ restarts }: PodContainer, pod: Pod, now: number): number {
-  return Math.max(pod.startedAt ?? 0, now - (restarts + 1) * (LONG_RUN + LONGEST_BACK_OFF));
+export function loopsAtMostSince({ restarts, ended, previous }: PodContainer, pod: Pod, now: number): number {
+  const run = Math.max(LONG_RUN, lengthOf(ended ?? previous) ?? 0);
+  return Math.max(pod.startedAt ?? 0, now - (restarts + 1) * (run + LONGEST_BACK_OFF));
 }
 
 /** When the kubelet next tried to start a container whose last run has ended. */

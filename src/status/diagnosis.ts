@@ -1,15 +1,18 @@
 // What a Deployment's Pods last showed, and whether they should be read again.
-import type { Failure, ReplicaSet } from '../model/objects.js';
+import type { ClusterEvent } from '../model/event.js';
+import { imagesOf, isLive, type Failure, type ReplicaSet } from '../model/objects.js';
 import type { Pod } from '../model/pod.js';
 import { diagnose, type Cause, type PodFindings } from './cause.js';
 import { LONG_RUN, mayHaveCrashedLately } from './crashes.js';
+import type { Answer } from './pod-trouble.js';
+import { answerIn } from './warnings.js';
 import { templateChanged, wantsPods, type Status } from './status.js';
 
 /** Of the current template's Pods. It stands for as long as they cannot be read again. */
 export interface Diagnosis extends PodFindings {
   /** False without --pods. */
   readsPods: boolean;
-  /** Why the pods of an earlier revision do not serve, if it still wants some and has none. */
+  /** Why pods of `earlierSet` do not serve. */
   earlierCause: Cause | null;
   /** The Pods may show something that they have not yet been read for. */
   due: boolean;
@@ -18,18 +21,21 @@ export interface Diagnosis extends PodFindings {
   triedAt: number | null;
   /** Why the last try failed. */
   failure: Failure | null;
+  /** The same for the Events of the cause's pod. */
+  events: { triedAt: number; failure: Failure | null } | null;
 }
 
 export interface PodSettings {
   pods?: boolean;
+  events?: boolean;
   /** Pods are read even where the counts give no reason to, since a gate must not pass what it has not seen. */
   everyPod?: boolean;
 }
 
 export type PodRead = { ok: true; pods: readonly Pod[] } | { ok: false; failure: Failure };
 
-const NOTHING_FOUND = { cause: null, earlierCause: null, failing: false, failingSince: null };
-const NEVER_READ = { crashes: {}, due: false, readAt: null, triedAt: null, failure: null };
+const NOTHING_FOUND = { cause: null, earlierCause: null, failing: false, failingSince: null, unreadySince: null };
+const NEVER_READ = { crashes: {}, due: false, readAt: null, triedAt: null, failure: null, events: null };
 const PODS_OFF: Diagnosis = { ...NOTHING_FOUND, ...NEVER_READ, readsPods: false };
 const UNREAD: Diagnosis = { ...PODS_OFF, readsPods: true };
 
@@ -44,9 +50,10 @@ export function followDiagnosis(
   const isSameTemplate = before && !templateChanged(before.status, status);
   const earlier = isSameTemplate ? before.diagnosis : UNREAD;
   if (status.torn && earlier.due) return earlier;
-  if (!areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod)) return UNREAD;
-  // Only a pod that crashes can be available and failing at once.
-  const mayStillFail = earlier.failing && Object.keys(earlier.crashes).length > 0;
+  // Only pods that crash or are evicted can be available and failing at once.
+  const mayStillFail =
+    earlier.failing && (Object.keys(earlier.crashes).length > 0 || earlier.cause?.reason === 'evicted');
+  if (!mayStillFail && !areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod)) return UNREAD;
   return { ...earlier, ...(status.settled && !mayStillFail && NOTHING_FOUND), due: true };
 }
 
@@ -61,9 +68,17 @@ function areDue(wereDue: boolean, was: Status | undefined, status: Status, every
   return isRewritten && mayHaveCrashedLately(newSet, list.to);
 }
 
-/** The sets whose Pods to read: the current one, and an earlier one if that has lost all its pods too. */
-export function setsToRead({ newSet, oldSets }: Status): ReplicaSet[] {
-  return newSet ? [newSet, ...oldSets.filter((set) => set.desired > 0 && set.ready === 0).slice(0, 1)] : [];
+/** During a rollout: the oldest set that still wants pods, which is what served before these changes began. */
+export function earlierSet({ oldSets }: Status): ReplicaSet | undefined {
+  return oldSets.findLast((set) => isLive(set) && set.desired > 0);
+}
+
+/** The sets whose Pods to read: the current one, and the earlier one if it lacks pods too or may run another build. */
+export function setsToRead(status: Status): ReplicaSet[] {
+  const [{ newSet }, earlier] = [status, earlierSet(status)];
+  if (!newSet || !earlier) return newSet ? [newSet] : [];
+  const sharesAnImage = imagesOf(earlier.template).some((image) => imagesOf(newSet.template).includes(image));
+  return sharesAnImage || earlier.ready < earlier.desired ? [newSet, earlier] : [newSet];
 }
 
 /** `asked` is the new set as it was when its Pods were asked for. Another list may have come since. */
@@ -73,13 +88,14 @@ export function withPods(
   asked: ReplicaSet | null,
   read: PodRead,
 ): Diagnosis {
-  const [set, earlierSet] = setsToRead(status);
+  const [set, oldSet] = setsToRead(status);
   const now = status.list.to;
   if (!asked || asked.name !== set?.name || !earlier.due) return earlier;
   if (!read.ok) return { ...earlier, triedAt: now, failure: read.failure };
 
   const of = (owner?: ReplicaSet): Pod[] => read.pods.filter(({ setUid }) => setUid === owner?.podKeys?.uid);
-  const found = diagnose(of(set), now, now - (earlier.readAt ?? 0) < LONG_RUN ? earlier.crashes : {});
+  const seen = now - (earlier.readAt ?? 0) < LONG_RUN ? earlier.crashes : {};
+  const found = diagnose(of(set), now, seen, of(oldSet));
   const tried = { ...UNREAD, crashes: found.crashes, readAt: now, triedAt: now };
   // Pods are read after the counts, and a quiet row must not be given a cause by a moment's difference.
   if (status.settled && !found.failing) {
@@ -88,7 +104,34 @@ export function withPods(
   }
   // Pods forget their earlier restarts, so the time that they prove moves on. The first is kept.
   const failingSince = found.failingSince && Math.min(found.failingSince, earlier.failingSince ?? Infinity);
-  return { ...tried, ...found, failingSince, earlierCause: diagnose(of(earlierSet), now).cause, due: true };
+  const [before, cause] = [earlier.cause, found.cause];
+  const isSamePod = cause?.pod.uid === before?.pod.uid && cause?.container === before?.container;
+  return {
+    ...tried,
+    ...found,
+    cause: withAnswer(cause, isSamePod ? before?.answer : undefined),
+    failingSince,
+    earlierCause: diagnose(of(oldSet), now).cause,
+    events: cause?.question ? earlier.events : null,
+    due: true,
+  };
+}
+
+export type EventRead = { ok: true; events: readonly ClusterEvent[] } | { ok: false; failure: Failure };
+
+/** `asked` is the cause as it was when its pod's Events were asked for. */
+export function withEvents(earlier: Diagnosis, now: number, asked: Cause, read: EventRead): Diagnosis {
+  const { cause } = earlier;
+  if (cause?.pod.uid !== asked.pod.uid) return earlier;
+  return {
+    ...earlier,
+    cause: read.ok ? withAnswer(cause, answerIn(read.events, cause)) : cause,
+    events: { triedAt: now, failure: read.ok ? null : read.failure },
+  };
+}
+
+function withAnswer(cause: Cause | null, answer: Answer | undefined): Cause | null {
+  return cause && answer && answer.question === cause.question ? { ...cause, ...answer, answer } : cause;
 }
 
 /** Its Pods are to be read, and since the last list that has not been tried. */

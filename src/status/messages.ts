@@ -16,7 +16,7 @@ const PHRASES = {
   registry_throttles: /toomanyrequests|Too Many Requests|QPS exceeded/,
   registry_refuses: /unauthorized|forbidden|access denied|authorization failed|no basic auth/i,
   registry_untrusted: /x509: /,
-  registry_unreachable: /no such host|connection refused|i\/o timeout|is unreachable/,
+  registry_unreachable: /no such host|connection refused|i\/o timeout|is unreachable|no route to host|TLS handshake timeout|: 50[0234] /,
   disk_full: /no space left on device/,
   no_such_image: /Pull.*(: not found|manifest unknown|code = NotFound)/,
 };
@@ -37,9 +37,34 @@ export function missingIn(message: string): Reference | undefined {
   return { object: `${lowercase === 'secret' ? 'Secret' : 'ConfigMap'} ${name}`, key: null };
 }
 
+/** What the scheduler says of a node that does not fit. */
+const COMPLAINTS = {
+  room: /Insufficient |Too many pods/,
+  node_choice: /node affinity\/selector|match node selector/,
+  taint: /taint/,
+  other_pods: /pod (?:anti-)?affinity|pods anti-affinity/,
+  spread: /topology spread/,
+  ports: /free ports/,
+  volume: /volume/i,
+};
+export type Complaint = keyof typeof COMPLAINTS;
+
+export interface Verdict {
+  quote: string;
+  complaints: Complaint[];
+  /** The resources that nodes are short of. */
+  lacks: string[];
+  missing: Reference | undefined;
+}
+
 /** The scheduler's first sentence counts the nodes by what is wrong with them. The rest is about preemption. */
-export function schedulerVerdict(message: string): { quote: string; dependsOnLabels: boolean } {
+export function schedulerVerdict(message: string): Verdict {
   const [sentence = ''] = clip(message, LONGEST_READ).split(/\.(?:\s|$)/, 1);
-  const dependsOnLabels = /pod (?:anti-)?affinity|pods anti-affinity|topology spread/.test(sentence);
-  return { quote: clip(sentence, 240), dependsOnLabels };
+  const [, claim] = /persistentvolumeclaim "([\w.-]+)" not found/.exec(sentence) ?? [];
+  return {
+    quote: clip(sentence, 240),
+    complaints: (Object.keys(COMPLAINTS) as Complaint[]).filter((one) => COMPLAINTS[one].test(sentence)),
+    lacks: sentence.match(/(?<=Insufficient )[\w./-]+/g) ?? [],
+    missing: claim ? { object: `PersistentVolumeClaim ${claim}`, key: null } : undefined,
+  };
 }

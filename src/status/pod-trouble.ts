@@ -1,8 +1,8 @@
 // Why one pod does not serve, and whether that has lasted.
-import type { Pod, PodContainer } from '../model/pod.js';
+import type { Pod, PodContainer, Volume } from '../model/pod.js';
 import type { Reference } from '../model/template.js';
 import { isCrashing, loopingSince, loopsAtMostSince, restartDueAt, type CrashesSeen } from './crashes.js';
-import { missingIn, phraseIn, schedulerVerdict, type Phrase } from './messages.js';
+import { missingIn, phraseIn, schedulerVerdict, type Phrase, type Verdict } from './messages.js';
 
 /** From the most telling to the least. */
 export const CAUSE_REASONS = [
@@ -10,15 +10,17 @@ export const CAUSE_REASONS = [
   'container_config',
   'out_of_memory',
   'crash_loop',
+  'evicted',
   'rejected',
   'unschedulable',
+  'volume',
   'not_ready',
   'starting',
 ] as const;
 export type CauseReason = (typeof CAUSE_REASONS)[number];
 
 /** Only these can make a Deployment `failing`. Pods with the others wait: for a node, for a volume, or to be ready. */
-export const CONTAINER_FAILURES: ReadonlySet<string | undefined> = new Set(CAUSE_REASONS.slice(0, 4));
+export const CONTAINER_FAILURES: ReadonlySet<string | undefined> = new Set(CAUSE_REASONS.slice(0, 5));
 
 /** What exactly the pod shows. */
 export type Symptom =
@@ -28,16 +30,34 @@ export type Symptom =
   | 'killed_for_memory'
   | 'command_cannot_start'
   | 'exited'
+  | 'over_storage_limit'
+  | 'attached_elsewhere'
+  | 'cannot_attach'
+  | 'cannot_mount'
+  | 'no_network'
   | 'scheduling_gate'
   | 'no_node_fits'
   | 'probe_not_passed'
-  | 'pod_not_ready'
+  | 'node_not_ready'
+  | 'readiness_gate'
   | 'not_taken_on'
   | 'being_created'
   | 'init_runs'
   | 'waits_for_restart';
 
-export interface PodTrouble {
+/** What the Pod leaves open and its Events may answer. */
+export type Question = 'pull' | 'setup' | 'readiness' | 'liveness';
+export type Answer = { question: Question } & Partial<
+  Pick<PodTrouble, 'reason' | 'symptom' | 'missing' | 'volume' | 'probe'>
+>;
+
+export interface Probe {
+  kind: string;
+  /** A number is an HTTP status. Null is any other failure. */
+  got: number | 'refusal' | 'timeout' | null;
+}
+
+export interface PodTrouble extends Partial<Pick<Verdict, 'complaints' | 'lacks'>> {
   reason: CauseReason;
   symptom: Symptom;
   /** Null when the trouble is the whole pod's. */
@@ -46,18 +66,28 @@ export interface PodTrouble {
   restarts: number;
   /** Null while it may yet come right by itself. */
   failingSince: number | null;
+  /** It had begun by `since`, and cannot have begun before `notBefore`. */
+  since: number;
+  notBefore: number;
+  /** How long the pod had run when it turned unready, if it had been ready in that run. */
+  servedFor?: number;
+  /** When the container last started, and whether a run before that has left a log. */
+  lastRunAt?: number | null;
+  ranBefore?: boolean;
+  pullsAlways?: boolean;
   exitCode?: number | null;
   memoryLimit?: PodContainer['memoryLimit'];
   /** What a container needs and cannot find. */
   missing?: Reference;
+  volume?: Volume;
+  probe?: Probe;
   /** The registry that an image cannot be pulled from. */
   registry?: string;
-  /** The kubelet's reason or the scheduler's verdict, in their own words. It is only shown. */
+  /** The kubelet's reason, a storage limit or the scheduler's verdict, in their own words. It is only shown. */
   quote?: string;
-  /** The scheduler complains of a rule that goes by the labels of pods. */
-  dependsOnLabels?: boolean;
-  /** The earliest time at which a crash loop can have begun, going by its restarts. */
-  loopsAtMostSince?: number;
+  question?: Question;
+  /** It is kept for the next look at this pod, which may show less. */
+  answer?: Answer;
 }
 
 /** By `crashKey`. */
@@ -91,14 +121,17 @@ const ASKED_A_REGISTRY = /^(?:ErrImagePull|ImagePullBackOff|RegistryUnavailable)
 
 export function troubleOfPod(pod: Pod, look: Look): PodTrouble | undefined {
   const { containers } = pod;
-  if (pod.gated) return trouble('unschedulable', 'scheduling_gate');
+  const since = pod.unreadySince ?? pod.createdAt ?? look.now;
+  if (pod.gated) return trouble('unschedulable', 'scheduling_gate', since);
   if (pod.unschedulable !== null)
-    return { ...trouble('unschedulable', 'no_node_fits'), ...schedulerVerdict(pod.unschedulable) };
+    return { ...trouble('unschedulable', 'no_node_fits', since), ...schedulerVerdict(pod.unschedulable) };
   const worst = worstOf(containers.flatMap((container) => troubleOfContainer(container, pod, look) ?? []));
   if (worst || pod.ready) return worst;
-  if (containers.length > 0 && containers.every(({ running, runsOnce }) => runsOnce || running))
-    return trouble('not_ready', 'pod_not_ready');
-  return trouble('starting', pod.startedAt === null ? 'not_taken_on' : 'being_created');
+  if (containers.length === 0 || !containers.every(({ running, runsOnce }) => runsOnce || running))
+    return pod.startedAt === null ? trouble('starting', 'not_taken_on', since) : beingCreated(pod, since);
+  // The control plane takes a pod out of service when its node goes silent, and leaves its containers as they were.
+  const symptom = pod.hasReadinessGates ? 'readiness_gate' : 'node_not_ready';
+  return { ...trouble('not_ready', symptom, since), servedFor: servedFor(pod.startedAt, since) };
 }
 
 function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodTrouble | undefined {
@@ -113,38 +146,59 @@ function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodT
       loopingSince: looping,
     };
 
+  const since = pod.unreadySince ?? ended?.finishedAt ?? previous?.finishedAt ?? pod.createdAt ?? now;
+  const own = (reason: CauseReason, symptom: Symptom): PodTrouble => ({
+    ...trouble(reason, symptom, since),
+    container: name,
+    lastRunAt: (running ?? ended ?? previous)?.startedAt,
+    ranBefore: previous !== null,
+    pullsAlways: container.pullsAlways,
+  });
+
   const refused = waiting && WAITING_REASONS.get(waiting.reason);
   if (refused) {
     const due = graceEndsAt(container, pod, now);
-    const missing = missingIn(waiting.message);
+    const [missing, phrase] = [missingIn(waiting.message), phraseIn(waiting)];
+    const askedRegistry = ASKED_A_REGISTRY.test(waiting.reason);
     return {
-      ...trouble(refused, missing ? 'missing_object' : (phraseIn(waiting) ?? 'kubelet_reason'), name),
+      ...own(refused, missing ? 'missing_object' : (phrase ?? 'kubelet_reason')),
       failingSince: looping ?? (now >= due ? due : null),
       missing,
       quote: waiting.reason,
-      registry: ASKED_A_REGISTRY.test(waiting.reason) ? registryOf(container.image) : undefined,
+      registry: askedRegistry ? registryOf(container.image) : undefined,
+      ...(askedRegistry && (phrase ? { answer: { question: 'pull', symptom: phrase } } : { question: 'pull' })),
     };
   }
-  if (crashing && (!ready || looping !== null))
-    return {
-      ...crashOf(container),
-      failingSince: looping,
-      loopsAtMostSince: loopsAtMostSince(container, pod, now),
-    };
+  if (crashing && (!ready || looping !== null)) {
+    const { reason, exitCode } = ended ?? previous ?? {};
+    const neverRan = reason === 'StartError' || reason === 'ContainerCannotRun';
+    const crash: PodTrouble =
+      reason === 'OOMKilled'
+        ? { ...own('out_of_memory', 'killed_for_memory'), memoryLimit: container.memoryLimit }
+        : { ...own('crash_loop', neverRan ? 'command_cannot_start' : 'exited'), exitCode };
+    const notBefore = Math.min(since, loopsAtMostSince(container, pod, now));
+    const question = crash.symptom === 'exited' ? 'liveness' : undefined;
+    return { ...crash, restarts, failingSince: looping, notBefore, question };
+  }
 
-  if (running && runsOnce) return trouble('starting', 'init_runs', name);
-  if (running && !ready) return trouble('not_ready', 'probe_not_passed', name);
-  if (waiting?.reason === 'ContainerCreating') return trouble('starting', 'being_created', name);
+  if (running && runsOnce) return own('starting', 'init_runs');
+  if (running && !ready) {
+    const served = servedFor(running.startedAt, since);
+    return { ...own('not_ready', 'probe_not_passed'), servedFor: served, question: 'readiness' };
+  }
+  if (waiting?.reason === 'ContainerCreating') return { ...beingCreated(pod, since), container: name };
   const hasExited = !runsOnce && !running && (ended ?? previous)?.exitCode === 0;
-  return hasExited ? trouble('starting', 'waits_for_restart', name) : undefined;
+  return hasExited ? own('starting', 'waits_for_restart') : undefined;
 }
 
-function crashOf({ name, ended, previous, restarts, memoryLimit }: PodContainer): PodTrouble {
-  const { reason, exitCode } = ended ?? previous ?? {};
-  if (reason === 'OOMKilled')
-    return { ...trouble('out_of_memory', 'killed_for_memory', name), restarts, memoryLimit };
-  const neverRan = reason === 'StartError' || reason === 'ContainerCannotRun';
-  return { ...trouble('crash_loop', neverRan ? 'command_cannot_start' : 'exited', name), restarts, exitCode };
+/** Once its volumes and its network are set up, what its Events say of them is over. */
+function beingCreated({ preparedAt }: Pod, since: number): PodTrouble {
+  return { ...trouble('starting', 'being_created', since), question: preparedAt ? undefined : 'setup' };
+}
+
+/** A pod that has never been ready has been unready since before its container started. */
+function servedFor(startedAt: number | null, unreadySince: number): number | undefined {
+  return startedAt !== null && unreadySince > startedAt ? unreadySince - startedAt : undefined;
 }
 
 /** Counts from when it could first have failed. The kubelet starts a pod's containers one after another. */
@@ -152,7 +206,7 @@ function graceEndsAt(container: PodContainer, pod: Pod, now: number): number {
   const others = pod.containers.map(({ runsOnce, ended, running, restarts }) =>
     runsOnce ? ended?.finishedAt : restarts === 0 ? running?.startedAt : null,
   );
-  const own = [pod.startedAt ?? now, pod.initializedAt, pod.unreadySince, restartDueAt(container)];
+  const own = [pod.startedAt ?? now, pod.initializedAt, pod.containersUnreadySince, restartDueAt(container)];
   const turn = Math.max(...[...own, ...others].map((time) => time ?? 0));
   return Math.max(turn + GRACE, (pod.preparedAt ?? 0) + GRACE_ONCE_PREPARED);
 }
@@ -162,8 +216,8 @@ function registryOf(image: string | null): string | undefined {
   return /^(localhost|[^/]*[.:][^/]*)\//.exec(image ?? '')?.[1];
 }
 
-export function trouble(reason: CauseReason, symptom: Symptom, container: string | null = null): PodTrouble {
-  return { reason, symptom, container, restarts: 0, failingSince: null };
+export function trouble(reason: CauseReason, symptom: Symptom, since: number): PodTrouble {
+  return { reason, symptom, container: null, restarts: 0, failingSince: null, since, notBefore: since };
 }
 
 export function worstOf<T extends PodTrouble>(troubles: T[]): T | undefined {

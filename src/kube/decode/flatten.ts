@@ -1,6 +1,7 @@
 // Flattens a pod template to paths and digests, so that it can be compared without keeping its secrets, and so that a
 // manifest and the server's spelling of it are equal.
 import { hash } from 'node:crypto';
+import { thousandths } from '../../model/quantity.js';
 import type { Field, FlatTemplate, Reads } from '../../model/template.js';
 import { clip } from '../../text/printable.js';
 import { safeImage } from '../../text/secrets.js';
@@ -111,17 +112,7 @@ function readIn(place: string, source: unknown): Reads {
 
 function spelling(place: string, value: string | number | boolean): string {
   if (ZERO_IS_EMPTY.test(place) && !value) return '';
-  return QUANTITY.test(place) ? thousandths(String(value)) : String(value);
-}
-
-/** Mirrors `ParseQuantity`, and the server's rounding up to a thousandth. */
-function thousandths(quantity: string): string {
-  const [, number = 'NaN', suffix = ''] =
-    /^([+-]?[\d.]+(?:[eE][+-]?\d+)?)([a-zA-Z]*)$/.exec(quantity.trim()) ?? [];
-  const scale = suffix.endsWith('i')
-    ? 1024 ** ('KMGTPE'.indexOf(suffix.charAt(0)) + 1)
-    : 1000 ** (['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'].indexOf(suffix) - 3);
-  return String(Math.ceil(Number((Number(number) * scale * 1000).toPrecision(15))));
+  return QUANTITY.test(place) ? String(thousandths(String(value))) : String(value);
 }
 
 const digest = (text: string): string => text && hash('sha256', text, 'base64').slice(0, 16);

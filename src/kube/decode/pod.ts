@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Malformed } from '../../model/objects.js';
-import type { EndedRun, Pod, PodContainer } from '../../model/pod.js';
+import type { EndedRun, Pod, PodContainer, Volume } from '../../model/pod.js';
 import { safeImage } from '../../text/secrets.js';
 import { decodePlain } from './json.js';
+import { onServerClock } from './node-clock.js';
 import { isMalformed } from './wire.js';
 
 const text = z.string().nullish();
@@ -25,6 +26,7 @@ const state = z
   .nullish();
 const containerStatus = z.object({
   name: z.string(),
+  imageID: text,
   ready: z.boolean().nullish(),
   restartCount: z.int().nonnegative().nullish(),
   state,
@@ -32,7 +34,13 @@ const containerStatus = z.object({
 });
 const limits = z.object({ memory: z.union([z.string(), z.number().transform(String)]).nullish() });
 const resources = z.object({ limits: limits.nullish() }).nullish();
-const containerSpec = z.object({ name: text, image: text, restartPolicy: text, resources });
+const containerSpec = z.object({ name: text, image: text, imagePullPolicy: text, restartPolicy: text, resources });
+const volume = z.object({
+ name: z.string(),
+ configMap: z.object({ name: text }).nullish(),
+ secret: z.object({ secretName: text }).nullish(),
+ persistentVolumeClaim: z.object({ claimName: text }).nullish(),
+});
 
 const pod = z.object({
   metadata: z.object({
@@ -50,6 +58,8 @@ const pod = z.object({
       resources,
       containers: z.array(containerSpec).nullish(),
       initContainers: z.array(containerSpec).nullish(),
+      volumes: z.array(volume).nullish(),
+      readinessGates: z.array(z.object({})).nullish(),
     })
     .nullish(),
   status: z
@@ -83,13 +93,11 @@ function podOf({ metadata, spec, status }: z.infer<typeof pod>): Pod {
   const since = (wanted: string, state: string): number | null =>
     conditions.find(({ type, status }) => type === wanted && status === state)?.lastTransitionTime ?? null;
   const times = [
-    metadata.creationTimestamp,
     status?.startTime,
-    ...(metadata.managedFields ?? []).map((entry) => entry.time),
-    ...conditions.map((condition) => condition.lastTransitionTime),
+    ...conditions.filter((one) => one !== scheduling).map((condition) => condition.lastTransitionTime),
     ...containers.flatMap((one) => [one.running?.startedAt, one.ended?.finishedAt, one.previous?.finishedAt]),
   ];
-  return {
+  const read: Pod = {
     namespace: metadata.namespace ?? 'default',
     name: metadata.name,
     uid: metadata.uid ?? '',
@@ -97,16 +105,40 @@ function podOf({ metadata, spec, status }: z.infer<typeof pod>): Pod {
     live: !metadata.deletionTimestamp && status?.phase !== 'Failed' && status?.phase !== 'Succeeded',
     ready: conditions.some((condition) => condition.type === 'Ready' && condition.status === 'True'),
     node: spec?.nodeName ?? null,
+    createdAt: metadata.creationTimestamp ?? null,
     startedAt: status?.startTime ?? null,
     preparedAt: since('PodReadyToStartContainers', 'True'),
     initializedAt: since('Initialized', 'True'),
-    unreadySince: since('ContainersReady', 'False'),
-    newestTime: times.reduce<number>((newest, one) => Math.max(newest, one ?? 0), 0) || null,
+    containersUnreadySince: since('ContainersReady', 'False'),
+    unreadySince: since('Ready', 'False'),
+    hasReadinessGates: !!spec?.readinessGates?.length,
+    newestTime: newest(times),
     unschedulable: scheduling?.reason === 'Unschedulable' ? (scheduling.message ?? '') : null,
     gated: scheduling?.reason === 'SchedulingGated',
     rejectedFor: wasRejected(status) ? (status?.reason ?? null) : null,
+    evicted: evictionOf(status),
+    volumes: (spec?.volumes ?? []).map(volumeOf),
     containers,
   };
+  const placedAt = newest([read.createdAt, scheduling?.lastTransitionTime]);
+  return onServerClock(read, placedAt, newest((metadata.managedFields ?? []).map((entry) => entry.time)));
+}
+
+function newest(times: (number | null | undefined)[]): number | null {
+  return times.reduce<number>((latest, one) => Math.max(latest, one ?? 0), 0) || null;
+}
+
+function volumeOf({ name, configMap, secret, persistentVolumeClaim: claim }: z.infer<typeof volume>): Volume {
+  const kind = configMap ? 'ConfigMap' : secret ? 'Secret' : 'PersistentVolumeClaim';
+  const named = configMap?.name ?? secret?.secretName ?? claim?.claimName;
+  return { name, object: named ? `${kind} ${named}` : null };
+}
+
+/** The kubelet has three messages: for the pod's limit, a container's, and an emptyDir's. */
+function evictionOf(status: z.infer<typeof pod>['status']): Pod['evicted'] {
+  const own = /(?:total limit of containers|local ephemeral storage limit|exceeds the limit) "?(\w+)/;
+  const [, limit] = own.exec(status?.message ?? '') ?? [];
+  return status?.reason === 'Evicted' && limit ? { limit } : null;
 }
 
 /** Mirrors the kubelet's `rejectPod`. Its reasons are many, and a device plugin can add more. */
@@ -116,7 +148,7 @@ function wasRejected(status: z.infer<typeof pod>['status']): boolean {
 }
 
 function containerOf(
-  { name, ready, restartCount, state: now, lastState }: z.infer<typeof containerStatus>,
+  { name, imageID, ready, restartCount, state: now, lastState }: z.infer<typeof containerStatus>,
   podSpec: z.infer<typeof pod>['spec'],
   isInit: boolean,
 ): PodContainer {
@@ -126,6 +158,8 @@ function containerOf(
   return {
     name,
     image: spec?.image ? safeImage(spec.image) : null,
+    digest: /@(sha256:\w+)$/.exec(imageID ?? '')?.[1] ?? null,
+    pullsAlways: spec?.imagePullPolicy === 'Always' && !spec.image?.includes('@sha256:'),
     runsOnce: isInit && spec?.restartPolicy !== 'Always',
     memoryLimit: amount ? { amount, ofPod: !ownLimit } : null,
     ready: ready ?? false,

@@ -82,7 +82,7 @@ export function fileSource(
       return { pods: podsOf(sets, pods, malformed), cutShort: false };
     },
     async events(namespace, about) {
-      const { events } = last?.dump ?? (await load());
+      const { events } = dump ?? (await read());
       if (events.length === 0)
         throw new ReadError('file', `${name} has no Events.`, `Include them with: ${WITH_EVENTS}`);
       return newestFirst(
