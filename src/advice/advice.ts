@@ -1,5 +1,5 @@
 // Whether a Deployment needs advice, and the advice: the suspect, and the way back.
-import { heldSince, isRecovering, lostPodsOf } from '../history/incidents.js';
+import { heldSince, isRecovering, lostPodsOf, troubleSince } from '../history/incidents.js';
 import { pairOf } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
 import { isQuiet, type State } from '../history/state.js';
@@ -7,7 +7,9 @@ import type { Comparison } from '../model/template.js';
 import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 import { recentRelease, type Evidence, type Release } from './evidence.js';
 import { goodRevision } from './good-revision.js';
-import { suspectOf, type Suspect } from './suspect.js';
+import { lostPodsAt } from './onset.js';
+import { suspectOf } from './suspect.js';
+import type { Suspect } from './suspect-kinds.js';
 import { wayBackOf, type NoWayBack, type WayBack } from './way-back.js';
 
 /** A Recreate is down by design for a while, and a canary's pod takes a while to start. */
@@ -21,6 +23,8 @@ export interface Compared {
 
 export interface Advice extends Release {
   compared: Compared | null;
+  /** When the wider outage began that it is part of. It stays, even when the others recover first. */
+  onset: number | null;
   /** Null without trouble, or without evidence. */
   suspect: Suspect | null;
   /** Both are null unless the Deployment needs a way back. */
@@ -36,6 +40,7 @@ const NO_ADVICE: Advice = {
   baseline: null,
   comparison: null,
   compared: null,
+  onset: null,
   suspect: null,
   wayBack: null,
   noWayBack: null,
@@ -45,14 +50,17 @@ const NO_ADVICE: Advice = {
 export function advise(
   before: (History & { advice: Advice }) | undefined,
   history: History,
-  compared = before?.advice.compared ?? null,
+  news: Partial<Pick<Advice, 'compared' | 'onset'>> = {},
 ): Advice {
   const { status, rollout, diagnosis } = history;
   if (isQuiet(history) && !rollout && !isRecovering(history)) return NO_ADVICE;
+  const { compared = before?.advice.compared ?? null } = news;
+  const goesOn = isRecovering(history) || troubleSince(history) !== null || lostPodsAt(history) !== null;
+  const onset = news.onset ?? (goesOn ? (before?.advice.onset ?? null) : null);
   const isSameSpec = before?.status.deployment.generation === status.deployment.generation;
   const stands =
     isSameSpec && !before.advice.provisional && (before.advice.wayBack ?? before.advice.noWayBack);
-  if (status.torn && stands) return { ...before.advice, compared };
+  if (status.torn && stands && onset === before.advice.onset) return { ...before.advice, compared };
 
   const good = goodRevision(history);
   const baseline = good?.set ?? status.sets.find((set) => set !== status.newSet) ?? null;
@@ -62,20 +70,26 @@ export function advise(
     baseline,
     comparison: isOfBaseline ? compared.comparison : null,
   };
-  const evidence: Evidence = { ...history, ...release };
+  const evidence: Evidence = { ...history, ...release, onset };
 
-  const inTrouble = isInTrouble(history);
-  const hasFailedPod = typeof diagnosis.cause?.failingSince === 'number';
-  const suspect = inTrouble || hasFailedPod ? suspectOf(evidence, inTrouble) : null;
-  const way = inTrouble || isPausedUnready(history) ? wayBackOf(evidence, suspect, good) : null;
+  const inTrouble = isInTrouble(history) || isPausedUnready(history);
+  const suspect = isInTrouble(history) || onset !== null || hasLasted(history) ? suspectOf(evidence) : null;
+  const way = inTrouble || suspect ? wayBackOf(evidence, suspect, good) : null;
   return {
     ...release,
     compared,
+    onset,
     suspect,
     wayBack: typeof way === 'string' ? null : way,
     noWayBack: typeof way === 'string' ? way : null,
     provisional: status.torn,
   };
+}
+
+/** Only a rollout that shows nothing wrong may be let go on. */
+export function mayResume({ status, diagnosis, rollout, advice }: State & { advice: Advice }): boolean {
+  const isBroken = !!(rollout?.stall ?? diagnosis.cause ?? advice.wayBack ?? advice.noWayBack);
+  return status.deployment.paused && !isBroken;
 }
 
 function isInTrouble(history: History): boolean {
@@ -92,6 +106,12 @@ function isInTrouble(history: History): boolean {
   // No stall clock runs after a scale from zero.
   if (noneReady) return lostPods !== false || lasted(downSince, (deployment.deadlineSeconds ?? 600) * 1000);
   return lostPods === true;
+}
+
+/** Most pods serve, but the others have failed for good. A rollout that is within its deadline may yet get them going. */
+function hasLasted({ status, diagnosis: { cause }, rollout }: State): boolean {
+  if (typeof cause?.failingSince === 'number') return true;
+  return !!cause && !rollout && status.list.to - cause.since >= BRIEFLY;
 }
 
 /** A paused rollout never stalls, however bad it is. */

@@ -7,7 +7,7 @@ import { hasRolledOut, isQuiet, type State } from '../history/state.js';
 import { cameShortlyBefore, isAfter } from '../history/times.js';
 import { imagesOf, type ReplicaSet } from '../model/objects.js';
 import type { Comparison } from '../model/template.js';
-import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES, GRACE } from '../status/pod-trouble.js';
 
 export interface Release {
   /** A release is in flight, or came shortly before the trouble. */
@@ -19,7 +19,10 @@ export interface Release {
   comparison: Comparison | null;
 }
 
-export interface Evidence extends History, Release {}
+export interface Evidence extends History, Release {
+  /** When the wider outage began that it is part of. */
+  onset: number | null;
+}
 
 export function recentRelease(history: History): Pick<Release, 'followsRelease' | 'releasedAt'> {
   const { reused, newSet, progressing } = history.status;
@@ -42,7 +45,8 @@ export function rolledOutAt(state: State): number | null {
 /** The trouble had begun by this time. */
 export function troubleAt(history: History): number {
   const short = heldSince(history, 'floor_breach') ?? heldSince(history, 'down');
-  return troubleSince(history) ?? short ?? history.status.list.to;
+  const byPods = history.diagnosis.cause?.since ?? Infinity;
+  return Math.min(troubleSince(history) ?? short ?? history.status.list.to, byPods);
 }
 
 /** Null until the templates have been compared, unless their images settle it. */
@@ -66,7 +70,18 @@ export function mayOnlyBeSlow({ status, diagnosis, rollout }: State): boolean {
   return rollout !== null && !rollout.stall && !status.deployment.paused && !hasFailed;
 }
 
-/** Outside a rollout, this is what a drained or lost node looks like: no container has done anything wrong. */
-export function wasOnlyDisplaced({ rollout, diagnosis: { cause } }: State): boolean {
-  return !rollout && (cause?.reason === 'starting' || cause?.symptom === 'pod_not_ready');
+/** No pod of the current template is known to have started, so whatever it asks for may never have been there. */
+export function isNewToPods({ status, rollout, revisions: [current] }: History): boolean {
+  const hasServed = !rollout && current?.outcome === 'completed' && current.fared !== 'untried';
+  return !status.newSet?.ready && !hasServed;
+}
+
+/** Nothing has gone wrong that a pod would not show on its way to being ready, and it has not taken too long. */
+export function isOnlyStarting({ status, diagnosis, rollout }: State): boolean {
+  const { cause } = diagnosis;
+  if (!cause || cause.servedFor || CONTAINER_FAILURES.has(cause.reason) || cause.reason === 'rejected')
+    return false;
+  if (cause.reason === 'starting' && cause.symptom !== 'no_network') return true;
+  const patience = cause.reason === 'not_ready' ? (status.deployment.deadlineSeconds ?? 600) * 1000 : GRACE;
+  return !rollout?.stall && status.list.to - cause.since < patience;
 }

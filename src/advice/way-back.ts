@@ -2,13 +2,12 @@
 import { onlyMarks } from '../history/marks.js';
 import { rollingBackTo } from '../history/revision.js';
 import { cameShortlyBefore } from '../history/times.js';
-import type { ReplicaSet } from '../model/objects.js';
+import { imageOf, type ReplicaSet, type Template } from '../model/objects.js';
 import { namesIn } from '../model/template.js';
 import { whyNoCause } from '../status/diagnosis.js';
-import { mayOnlyBeSlow, reallyDiffers, wasOnlyDisplaced, type Evidence } from './evidence.js';
-import { earlierRevisions, type Earlier } from './good-revision.js';
-import { changesCannotExplainCause } from './relevance.js';
-import type { Suspect } from './suspect.js';
+import { mayOnlyBeSlow, isOnlyStarting, reallyDiffers, type Evidence } from './evidence.js';
+import { earlierRevisions, setLeftBehind, type Earlier } from './good-revision.js';
+import type { Suspect } from './suspect-kinds.js';
 import { whoChanged, type Changers } from './writers.js';
 
 export interface WayBack extends Changers {
@@ -26,6 +25,9 @@ export type Warning = 'abandons_rollback' | 'not_seen_serving' | 'short_lived' |
 
 export type NoWayBack =
   | 'rollback_under_way'
+  | 'rollback_is_stuck'
+  | 'wider_outage'
+  | 'same_tag'
   | 'suspect_is_node'
   | 'suspect_is_environment'
   | 'suspect_is_configuration'
@@ -40,6 +42,8 @@ export type NoWayBack =
   | 'none_left'
   | 'none_good';
 
+const WAITS_FOR_SOMETHING = new Set(['image_pull', 'rejected', 'unschedulable', 'volume']);
+
 export function wayBackOf(
   evidence: Evidence,
   suspect: Suspect | null,
@@ -47,17 +51,25 @@ export function wayBackOf(
 ): WayBack | NoWayBack {
   const instead = lookInstead(evidence, suspect, good);
   if (instead) return instead;
-  return good ? (harmOf(evidence, good) ?? wayBackTo(good, evidence)) : whyNoRevision(evidence);
+  return good ? (harmOf(evidence, suspect, good) ?? wayBackTo(good, evidence)) : whyNoRevision(evidence);
 }
 
 /** Null if going back may help. */
 function lookInstead(evidence: Evidence, suspect: Suspect | null, good: Earlier | null): NoWayBack | null {
   if (rollingBackTo(evidence) !== null && mayOnlyBeSlow(evidence)) return 'rollback_under_way';
+  if (evidence.onset !== null) return 'wider_outage';
+  if (suspect?.because === 'other_build' && !pinsAnotherImage(evidence, good)) return 'same_tag';
   if (!suspect || suspect.kind === 'release') return null;
   // What is missing may not be the tool's, and then no pod that serves could be replaced.
   const risksPods = evidence.diagnosis.cause?.missing && evidence.status.newSet?.ready;
   const toolHelps = suspect.kind === 'configuration' && good && bringsConfigurationBack(evidence, good);
   return toolHelps && !risksPods ? null : `suspect_is_${suspect.kind}`;
+}
+
+/** Otherwise its new pods would pull the same tag, and so the same build. */
+function pinsAnotherImage({ status, diagnosis: { cause } }: Evidence, good: Earlier | null): boolean {
+  const image = (template: Template): string | undefined => imageOf(template, cause?.container);
+  return good !== null && image(good.set.template) !== image(status.deployment.template);
 }
 
 /** The tool that wrote a checksum holds the configuration too, and brings both back. */
@@ -67,7 +79,7 @@ function bringsConfigurationBack(evidence: Evidence, good: Earlier): boolean {
 }
 
 /** Null if going back to it can do no harm. */
-function harmOf(evidence: Evidence, good: Earlier): NoWayBack | null {
+function harmOf(evidence: Evidence, suspect: Suspect | null, good: Earlier): NoWayBack | null {
   const { status, diagnosis, comparison } = evidence;
   const serving = status.newSet?.ready ?? 0;
   if (!evidence.followsRelease) return 'no_recent_release';
@@ -75,15 +87,19 @@ function harmOf(evidence: Evidence, good: Earlier): NoWayBack | null {
   if (reallyDiffers(evidence) === null || (diagnosis.cause?.missing && !comparison) || waitsForPods)
     return 'not_read_yet';
   if (onlyMarks(comparison?.changes) && !bringsConfigurationBack(evidence, good)) return 'same_template';
-  if (wasOnlyDisplaced(evidence)) return 'nothing_failed';
+  const wasDisplaced = isOnlyStarting(evidence) || diagnosis.cause?.symptom === 'node_not_ready';
+  if (!evidence.rollout && wasDisplaced) return 'nothing_failed';
   if (serving === 0 || diagnosis.failing) return null;
-  if (changesCannotExplainCause(evidence)) return 'would_fail_alike';
+  // Pods of the earlier template would need the same room, the same registry or the same quota.
+  const waits = status.blockedBy !== null || WAITS_FOR_SOMETHING.has(diagnosis.cause?.reason ?? '');
+  if (waits && !suspect) return 'would_fail_alike';
   return !status.floor && good.set.ready === 0 ? 'would_stop_pods' : null;
 }
 
 function whyNoRevision(evidence: Evidence): NoWayBack {
   const { setsRead, revision } = evidence.status;
   if (!setsRead) return 'sets_not_read';
+  if (setLeftBehind(evidence.status)) return 'rollback_is_stuck';
   if (earlierRevisions(evidence).length > 0) return 'none_good';
   return (revision ?? 1) <= 1 ? 'first_rollout' : 'none_left';
 }

@@ -7,6 +7,7 @@ import { fileSource } from '../kube/file/file-source.js';
 import { MIB } from '../kube/limits.js';
 import type { Source } from '../kube/source.js';
 import { WHOLE_CLUSTER } from '../model/scope.js';
+import { InputError } from '../text/input-error.js';
 import type { Io } from './io.js';
 import type { CommonOptions } from './options.js';
 import { VERSION } from './version.js';
@@ -44,6 +45,8 @@ type Opened = Source & { namespace: string };
 
 export async function openSource(options: CommonOptions, io: Io, observers: Observers): Promise<Opened> {
   const { fromFile, refreshTimeout } = options;
+  if (options.events && !options.pods)
+    throw new InputError('--events reads the Events of troubled pods, so it needs --pods. Add that too.');
   if (fromFile === undefined) return openCluster(options, io, observers);
   const source = fileSource(fromFile, io.stdin, observers.warn, options.pods);
   const limit = { ms: refreshTimeout, check: 'whatever writes the file' };

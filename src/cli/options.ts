@@ -80,6 +80,11 @@ export const COMMON = {
     help: 'say why pods fail; needs the right to list Pods, which are read for troubled Deployments only',
     ...toggle,
   },
+  events: {
+    flags: '--events',
+    help: 'with --pods: also list the Warning Events of troubled pods',
+    ...toggle,
+  },
   stallAfter: {
     flags: '--stall-after <duration>',
     help: 'deadline for Deployments that have disabled their own',

@@ -5,6 +5,7 @@ import { LONG_RUN } from '../status/crashes.js';
 import { wantsPods, type Status } from '../status/status.js';
 import {
   INCIDENT_KINDS,
+  isExactStart,
   pausedSince,
   type IncidentKind,
   type IncidentRule,
@@ -17,6 +18,8 @@ import { RECENT, regainedLostPods } from './times.js';
 const MINUTE = 60_000;
 /** Of each kind, for one Deployment. */
 const MOST_KEPT = 20;
+/** Dips below the floor that are closer than this are one incident. */
+const BETWEEN_DIPS = 2 * MINUTE;
 
 export interface Incident {
   kind: IncidentKind;
@@ -28,9 +31,9 @@ export interface Incident {
   holds: boolean;
   /** When it last began or ceased to hold. */
   changedAt: number;
-  /** For `down`: how long pods must then serve before it is over. */
+  /** For a shortage: how long pods must then serve before it is over. */
   mustServe: number;
-  /** The longest that it has held without a break. Null if only an earlier process can have seen it hold. */
+  /** The longest that it has held, with no break but between dips. Null if only an earlier process can have seen it hold. */
   longest: number | null;
   /** How long lists have shown it to hold, by revision. */
   heldFor: Readonly<Record<number, number>>;
@@ -43,14 +46,13 @@ export interface Incident {
 }
 
 export interface WithIncidents extends State {
-  /** Oldest first. */
+  /** By kind, and then oldest first. */
   incidents: readonly Incident[];
 }
 
 interface Step extends Situation {
   was: Status | undefined;
-  /** How far the clock has jumped, and how much time has passed, since the incidents were last followed. */
-  jump: number;
+  /** How much time has passed since the incidents were last followed. */
   elapsed: number;
   /** The incident `down`, once it has been followed. */
   down?: Incident;
@@ -61,11 +63,11 @@ export function followIncidents(before: WithIncidents | undefined, state: State)
   const was = before?.status;
   const jump = was?.list === status.list ? 0 : status.list.clockJump;
   const lostPods = followLostPods(before ? lostPodsOf(before) : null, { status, was }, rollout !== null);
-  const step: Step = { was, jump, elapsed: status.list.to - jump - (was?.list.to ?? 0), lostPods, ...state };
+  const step: Step = { was, elapsed: status.list.to - jump - (was?.list.to ?? 0), lostPods, ...state };
 
-  const kept = (before?.incidents ?? []).filter(
-    ({ endedAt }) => (endedAt ?? Infinity) > status.list.to - RECENT,
-  );
+  const kept = (before?.incidents ?? [])
+    .map((incident) => (jump === 0 ? incident : moved(incident, jump)))
+    .filter(({ endedAt }) => (endedAt ?? Infinity) > status.list.to - RECENT);
   return (Object.keys(INCIDENT_KINDS) as IncidentKind[]).flatMap((kind) => {
     const own = followKind(
       kind,
@@ -77,6 +79,17 @@ export function followIncidents(before: WithIncidents | undefined, state: State)
   });
 }
 
+/** The API server's clock has jumped. */
+function moved(incident: Incident, by: number): Incident {
+  const { startedAt, changedAt, endedAt } = incident;
+  return {
+    ...incident,
+    startedAt: startedAt + by,
+    changedAt: changedAt + by,
+    endedAt: endedAt && endedAt + by,
+  };
+}
+
 /** Only the last incident of a kind can be open. */
 function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incident[] {
   const rule: IncidentRule = INCIDENT_KINDS[kind];
@@ -84,11 +97,10 @@ function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incide
   const holds = rule.holds(step) && !status.deployment.deleting;
   const [past, last] = [earlier.slice(0, -1), earlier.at(-1)];
   if (last?.endedAt === null) {
-    const open = { ...last, startedAt: last.startedAt + step.jump, changedAt: last.changedAt + step.jump };
-    if (rule.ofRevision && open.revision !== status.revision)
-      return followKind(kind, [...past, ended(paused(open, step), step)], step);
-    if (holds) return [...past, held(open, step)];
-    const calm = paused(open, step);
+    if (rule.ofRevision && last.revision !== status.revision)
+      return followKind(kind, [...past, ended(paused(last, step), step)], step);
+    if (holds) return [...past, held(last, step)];
+    const calm = paused(last, step);
     return [...past, goesOn(calm, step) ? calm : ended(calm, step)];
   }
   if (!holds && (last || status.list.previous)) return earlier;
@@ -109,7 +121,7 @@ function blank(kind: IncidentKind, { status }: Step): Incident {
     endedAt: null,
     holds: false,
     changedAt: Math.min(list.to, availableSince),
-    mustServe: MINUTE,
+    mustServe: kind === 'floor_breach' ? 0 : MINUTE,
     longest: null,
     heldFor: {},
     lostPods: null,
@@ -127,7 +139,11 @@ function held(incident: Incident, step: Step): Incident {
   const isUnbroken = incident.holds && !(['down', 'floor_breach'].includes(kind) && recoveredBetween(step));
   // By the cluster's own times, but no earlier than this process saw it not hold.
   const began = Math.max(Math.min(rule.began(step) ?? list.to, list.to), list.previous?.to ?? -Infinity);
-  const since = rule.partOfDown && down ? down.changedAt : isUnbroken ? incident.changedAt : began;
+  const since =
+    rule.partOfDown && down ? down.changedAt : isUnbroken ? Math.min(incident.changedAt, began) : began;
+  const startedAt = longest === null ? since : Math.min(since, incident.startedAt);
+  const dipsAgain = kind === 'floor_breach' && longest !== null && !isUnbroken && step.lostPods === true;
+  const betweenDips = dipsAgain ? BETWEEN_DIPS : mustServe;
   const inRevision = list.to - Math.max(since, rollout?.startedAt ?? newSet?.createdAt ?? since);
   const added = Math.max(0, Math.min(inRevision, incident.holds ? elapsed : Infinity));
   // Its pods may have served from just after the list before the one that first showed them.
@@ -135,12 +151,12 @@ function held(incident: Incident, step: Step): Incident {
     longest !== null && !incident.holds ? list.to - incident.changedAt + sinceLastList(status) : 0;
   return {
     ...incident,
-    revision: incident.holds ? incident.revision : revision,
-    startedAt: longest === null ? since : incident.startedAt,
+    revision,
+    startedAt,
     holds: true,
     changedAt: since,
-    mustServe: Math.min(LONG_RUN, Math.max(mustServe, 2 * served)),
-    longest: Math.max(longest ?? 0, list.to - since),
+    mustServe: kind === 'floor_breach' ? betweenDips : Math.min(LONG_RUN, Math.max(mustServe, 2 * served)),
+    longest: Math.max(longest ?? 0, list.to - (kind === 'floor_breach' && betweenDips ? startedAt : since)),
     heldFor: { ...heldFor, [revision ?? 0]: (heldFor[revision ?? 0] ?? 0) + added },
     lostPods: step.lostPods,
     progress: progressOf(incident.progress, status),
@@ -152,7 +168,8 @@ function paused(incident: Incident, { status, was }: Step): Incident {
   if (!incident.holds) return { ...incident, progress: progressOf(incident.progress, status) };
   // No crash loop keeps its pods down for so long. One that was ready between two lists leaves a write to its set.
   const downSince = Math.max(incident.changedAt, ...(was?.sets ?? []).map((set) => set.statusWrittenAt ?? 0));
-  const mustServe = (was?.list.to ?? 0) - downSince >= LONG_RUN ? 0 : incident.mustServe;
+  const isOver = (was?.list.to ?? 0) - downSince >= LONG_RUN || !wantsPods(status);
+  const mustServe = isOver ? 0 : incident.mustServe;
   return { ...incident, holds: false, changedAt: status.list.to, mustServe };
 }
 
@@ -170,15 +187,19 @@ function goesOn(incident: Incident, step: Step): boolean {
   const { status, diagnosis, down } = step;
   const rule: IncidentRule = INCIDENT_KINDS[kind];
   if (rule.partOfDown) return down?.endedAt === null;
+  if (kind === 'floor_breach') return status.list.to - changedAt < mustServe;
   if (kind !== 'down') return rule.mayGoOn?.(step, longest !== null) ?? false;
   if (!wantsPods(status) || (revision !== status.revision && !!status.newSet?.ready)) return false;
   return status.list.to - changedAt < mustServe || (diagnosis.failing && longest !== null);
 }
 
-/** The same revision is down again before the kubelet would have forgotten its last crash. */
-function isRelapse({ kind, revision, changedAt, mustServe, longest }: Incident, { status }: Step): boolean {
-  const wasDown = (kind === 'down' || kind === 'outage') && longest !== null && mustServe > 0;
-  return wasDown && revision === status.revision && status.list.to - changedAt < LONG_RUN;
+/** The same revision has lost pods again: for `down`, before the kubelet would have forgotten its last crash. */
+function isRelapse(last: Incident, { status, lostPods }: Step): boolean {
+  const { kind, revision, changedAt, mustServe, longest } = last;
+  if (longest === null || last.lostPods === false || revision !== status.revision) return false;
+  const calm = status.list.to - changedAt;
+  if (kind === 'floor_breach') return lostPods === true && calm < BETWEEN_DIPS;
+  return (kind === 'down' || kind === 'outage') && mustServe > 0 && calm < LONG_RUN;
 }
 
 function progressOf(earlier: number, { newSet }: Status): number {
@@ -211,6 +232,12 @@ export function heldSince(found: WithIncidents, tag: keyof typeof DATED_TAGS): n
   const timed = incident?.holds ? incident.changedAt : null;
   if (tag === 'paused') return pausedSince(status) ?? timed;
   return timed ?? INCIDENT_KINDS[tag].began(found) ?? null;
+}
+
+/** Whether a shortage began at its `heldSince`, and not merely by then. */
+export function startIsKnown(found: WithIncidents, tag: 'down' | 'floor_breach'): boolean {
+  const wasSeenToBegin = typeof openIncident(found, tag)?.absentAt === 'number';
+  return wasSeenToBegin || isExactStart(found.status, heldSince(found, tag) ?? Infinity);
 }
 
 export function lostPodsOf({ incidents }: WithIncidents): boolean | null {

@@ -75,7 +75,7 @@ export const INCIDENT_METRICS: readonly Metric[] = [
   },
   {
     name: 'rollout_census_shared_trouble_deployments',
-    help: 'Troubled Deployments whose Pods point to the same node, registry, Secret or ConfigMap. Needs --pods.',
+    help: 'Troubled Deployments that lost pods together, or have the same node, registry, Secret or ConfigMap as their suspect.',
     ofSnapshot({ rows }, emit) {
       for (const shared of sharedBy(rows))
         emit(shared.deployments, { kind: shared.kind, name: shared.name, message: describeShared(shared) });

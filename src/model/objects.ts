@@ -179,6 +179,10 @@ export function allContainers({ containers, initContainers }: Template): Contain
   return [...containers, ...initContainers];
 }
 
+export function imageOf(template: Template, container: string | null | undefined): string | undefined {
+  return allContainers(template).find(({ name }) => name === container)?.image;
+}
+
 export function imagesOf(template: Template): string[] {
   return allContainers(template).map((container) => container.image);
 }

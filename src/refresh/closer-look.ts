@@ -1,8 +1,9 @@
-// The closer look: after a list, the Pods and templates of troubled Deployments are read, in rounds of limited size.
+// The closer look: after a list, the Pods, Events and templates of troubled Deployments are read, in rounds of limited size.
 import { asReadError, ReadError, type Source } from '../kube/source.js';
 import type { Row } from '../track/row.js';
+import { worstFirst } from '../track/tags.js';
 
-/** The most lists of Pods, and the most reads of a template, in one round. Scopes share them. */
+/** The most lists of Pods and Events together, and the most reads of a template, in one round. Scopes share them. */
 const ROUND = 50;
 
 export interface Look {
@@ -18,11 +19,30 @@ export interface Look {
   onFailure: (failure: ReadError) => void;
 }
 
-/** `cost` is how many reads an item takes. A dump is read in one round. */
-export function roundsOf<T>({ source, scopes, readsAll }: Look, items: T[], cost: number): T[][] {
-  const size = source.live ? Math.max(3, Math.floor(ROUND / cost / scopes)) : Math.max(1, items.length);
+/** A scope's part of a round. */
+export function shareOf({ scopes }: Look, cost = 1): number {
+  return Math.max(3, Math.floor(ROUND / cost / scopes));
+}
+
+/** `cost` is how many reads an item takes, and `taken` how many go to other reads. A dump is read in one round. */
+export function roundsOf<T>(look: Look, items: T[], cost: number, taken = 0): T[][] {
+  const { source, readsAll } = look;
+  const size = source.live ? shareOf(look, cost) - (readsAll ? 0 : taken) : items.length;
+  if (size <= 0) return [];
   const length = Math.min(Math.ceil(items.length / size), readsAll ? Infinity : 1);
   return Array.from({ length }, (_, index) => items.slice(index * size, (index + 1) * size));
+}
+
+/**
+ * Three queues take turns: the worst, those never read, and those read longest ago. So Deployments that have been
+ * failing for weeks cannot keep tonight's release from a look, and no row waits without end.
+ */
+export function inTurn(rows: readonly Row[], triedAt: (row: Row) => number): Row[] {
+  const byWait = (a: Row, b: Row): number => triedAt(a) - triedAt(b);
+  const worst = worstFirst(rows.toSorted(byWait));
+  const waiting = worst.toSorted(byWait);
+  const queues = [worst, waiting.filter((row) => !triedAt(row)), waiting.filter(triedAt)];
+  return [...new Set(worst.flatMap((_, index) => queues.flatMap((queue) => queue[index] ?? [])))];
 }
 
 export async function attempt<T>(

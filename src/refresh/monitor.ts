@@ -1,5 +1,6 @@
 // Holds the row of every Deployment, feeds each what is read, and gives the snapshot that every view reads.
 import { isDeepStrictEqual } from 'node:util';
+import { findOnsets } from '../advice/onset.js';
 import { serverClock } from '../kube/server-clock.js';
 import { asReadError, ReadError, type Source } from '../kube/source.js';
 import type { ListTime } from '../model/list-time.js';
@@ -9,8 +10,9 @@ import { describeFailure, describeScope } from '../model/scope.js';
 import { steadyNow } from '../text/time.js';
 import { eventsBetween, type RolloutEvent } from '../track/events.js';
 import type { Row } from '../track/row.js';
-import { isAtRest, step, type Settings } from '../track/step.js';
-import { attempt, type Look } from './closer-look.js';
+import { isAtRest, step, stepWithOnset, type Settings } from '../track/step.js';
+import { attempt, shareOf, type Look } from './closer-look.js';
+import { awaitingEvents, lookAtEvents } from './event-look.js';
 import { lookAtPods } from './pod-look.js';
 import { assemble, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
 import { staleAnswerFilter } from './stale-answers.js';
@@ -98,6 +100,15 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     return announce(before, step(before, family, list, settings));
   }
 
+  /** Only the whole fleet shows a wider outage, so this follows whatever can show that pods were lost. */
+  function markOnsets(): void {
+    const all = [...scopes.values()];
+    for (const [row, onset] of findOnsets(all.flatMap(rowsOf))) {
+      const { uid } = row.status.deployment;
+      all.find(({ rows }) => rows.has(uid))?.rows.set(uid, announce(row, stepWithOnset(row, onset)));
+    }
+  }
+
   function setStatus(scope: Scope, change: Partial<ScopeStatus>): void {
     scope.status = { ...scope.status, ...change };
     snapshot = null;
@@ -125,11 +136,15 @@ export function createMonitor(settings: MonitorSettings): Monitor {
       failure,
       malformed,
     });
+    markOnsets();
   }
 
   async function readPods(scope: Scope, look: Look): Promise<void> {
     const { pods: before, scope: name } = scope.status;
-    const lists = await lookAtPods(look, rowsOf(scope));
+    const forEvents = settings.events ? awaitingEvents(rowsOf(scope)).length : 0;
+    const lists = await lookAtPods(look, rowsOf(scope), Math.min(forEvents, shareOf(look) >> 1));
+    markOnsets();
+    if (settings.events) await lookAtEvents(look, rowsOf(scope), lists);
     // A quiet fleet needs no Pods, but a missing right should be known before the night that it matters.
     const isKnown = before?.failure === null && steady() - scope.podsAskedAt < sweepInterval;
     if (lists === 0 && isKnown) return;

@@ -5,8 +5,7 @@ import { total } from '../model/objects.js';
 import { setsToRead, type PodRead } from '../status/diagnosis.js';
 import type { Row } from '../track/row.js';
 import { stepWithPods } from '../track/step.js';
-import { worstFirst } from '../track/tags.js';
-import { attempt, roundsOf, type Look } from './closer-look.js';
+import { attempt, inTurn, roundsOf, type Look } from './closer-look.js';
 
 /** Keeps a selector within what proxies accept. */
 const ROWS_IN_A_LIST = 40;
@@ -16,11 +15,12 @@ interface Answer {
   read: PodRead;
 }
 
-/** Gives how many lists were due. */
-export async function lookAtPods(look: Look, rows: readonly Row[]): Promise<number> {
-  const lists = planLists(inTurn(rows.filter(({ diagnosis, status }) => diagnosis.due && status.newSet)));
+/** Gives how many lists it made. `kept` is how many of this round are wanted for Events. */
+export async function lookAtPods(look: Look, rows: readonly Row[], kept: number): Promise<number> {
+  const due = rows.filter(({ diagnosis, status }) => diagnosis.due && status.newSet);
+  const rounds = roundsOf(look, planLists(inTurn(due, ({ diagnosis }) => diagnosis.triedAt ?? 0)), 1, kept);
   let timeout: PodRead | undefined;
-  for (const round of roundsOf(look, lists, 1)) {
+  for (const round of rounds) {
     const reads = round.map(async (some) =>
       timeout ? [{ rows: some, read: timeout }] : listPods(look, some),
     );
@@ -31,7 +31,7 @@ export async function lookAtPods(look: Look, rows: readonly Row[]): Promise<numb
     for (const { rows: asked, read } of answers)
       for (const row of asked) look.update(row, (latest) => stepWithPods(latest, row.status.newSet, read));
   }
-  return lists.length;
+  return rounds.flat().length;
 }
 
 /** Failed pods are listed too, and may be thousands. A list that is too long is halved, so that it costs only its own row. */
@@ -48,19 +48,6 @@ async function listPods(look: Look, rows: Row[]): Promise<Answer[]> {
   }
   const halves = [rows.slice(0, rows.length >> 1), rows.slice(rows.length >> 1)];
   return (await Promise.all(halves.map((half) => listPods(look, half)))).flat();
-}
-
-/**
- * Three queues take turns: the worst, those never read, and those read longest ago. So Deployments that have been
- * failing for weeks cannot keep tonight's release from a look, and no row waits without end.
- */
-function inTurn(rows: readonly Row[]): Row[] {
-  const triedAt = ({ diagnosis }: Row): number => diagnosis.triedAt ?? 0;
-  const byWait = (a: Row, b: Row): number => triedAt(a) - triedAt(b);
-  const worst = worstFirst(rows.toSorted(byWait));
-  const waiting = worst.toSorted(byWait);
-  const queues = [worst, waiting.filter((row) => !triedAt(row)), waiting.filter(triedAt)];
-  return [...new Set(worst.flatMap((_, index) => queues.flatMap((queue) => queue[index] ?? [])))];
 }
 
 /** One list serves many Deployments of a namespace, as long as their Pods fit in a page. */

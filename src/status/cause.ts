@@ -123,7 +123,8 @@ export function isNodesFault({ node, reason, symptom, missing, worksElsewhere, b
   if (node === null || missing || build === 'other') return false;
   if (symptom === 'disk_full' || symptom === 'node_not_ready') return true;
   // An image may be cached on the other nodes, and whether a pod outgrows its limits depends on its load.
-  const mayBeLuck = ['image_pull', 'out_of_memory', 'evicted'].includes(reason) && symptom !== 'wrong_platform';
+  const mayBeLuck =
+    ['image_pull', 'out_of_memory', 'evicted'].includes(reason) && symptom !== 'wrong_platform';
   if (reason === 'rejected') return worksElsewhere !== null;
   return !mayBeLuck && symptom !== 'attached_elsewhere' && worksElsewhere === 'later';
 }

@@ -34,7 +34,13 @@ export interface PodSettings {
 
 export type PodRead = { ok: true; pods: readonly Pod[] } | { ok: false; failure: Failure };
 
-const NOTHING_FOUND = { cause: null, earlierCause: null, failing: false, failingSince: null, unreadySince: null };
+const NOTHING_FOUND = {
+  cause: null,
+  earlierCause: null,
+  failing: false,
+  failingSince: null,
+  unreadySince: null,
+};
 const NEVER_READ = { crashes: {}, due: false, readAt: null, triedAt: null, failure: null, events: null };
 const PODS_OFF: Diagnosis = { ...NOTHING_FOUND, ...NEVER_READ, readsPods: false };
 const UNREAD: Diagnosis = { ...PODS_OFF, readsPods: true };
@@ -53,7 +59,8 @@ export function followDiagnosis(
   // Only pods that crash or are evicted can be available and failing at once.
   const mayStillFail =
     earlier.failing && (Object.keys(earlier.crashes).length > 0 || earlier.cause?.reason === 'evicted');
-  if (!mayStillFail && !areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod)) return UNREAD;
+  if (!mayStillFail && !areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod))
+    return UNREAD;
   return { ...earlier, ...(status.settled && !mayStillFail && NOTHING_FOUND), due: true };
 }
 

@@ -16,7 +16,8 @@ const PHRASES = {
   registry_throttles: /toomanyrequests|Too Many Requests|QPS exceeded/,
   registry_refuses: /unauthorized|forbidden|access denied|authorization failed|no basic auth/i,
   registry_untrusted: /x509: /,
-  registry_unreachable: /no such host|connection refused|i\/o timeout|is unreachable|no route to host|TLS handshake timeout|: 50[0234] /,
+  registry_unreachable:
+    /no such host|connection refused|i\/o timeout|is unreachable|no route to host|TLS handshake timeout|: 50[0234] /,
   disk_full: /no space left on device/,
   no_such_image: /Pull.*(: not found|manifest unknown|code = NotFound)/,
 };

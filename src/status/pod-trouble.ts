@@ -102,7 +102,7 @@ export interface Look {
 }
 
 /** Time for a registry to recover, or for a Secret that was applied with the release to appear. */
-const GRACE = 90_000;
+export const GRACE = 90_000;
 /** The kubelet reports that a pod is set up only after its first try at the containers. */
 const GRACE_ONCE_PREPARED = 30_000;
 
@@ -166,7 +166,8 @@ function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodT
       missing,
       quote: waiting.reason,
       registry: askedRegistry ? registryOf(container.image) : undefined,
-      ...(askedRegistry && (phrase ? { answer: { question: 'pull', symptom: phrase } } : { question: 'pull' })),
+      ...(askedRegistry &&
+        (phrase ? { answer: { question: 'pull', symptom: phrase } } : { question: 'pull' })),
     };
   }
   if (crashing && (!ready || looping !== null)) {

@@ -19,7 +19,11 @@ export function rejections(pods: readonly Pod[], now: number): TroubledPod[] {
   const newest = (some: Pod[]): number => some.reduce((time, pod) => Math.max(time, pod.startedAt ?? 0), 0);
   if (lately.length < IN_A_ROW || newest(pods.filter(isAdmitted)) > newest(lately)) return [];
   const quote = clip([...new Set(lately.map(({ rejectedFor }) => rejectedFor))].sort().join(', '), 120);
-  return lately.map((pod) => ({ pod, quote, ...trouble('rejected', 'kubelet_reason', pod.createdAt ?? now) }));
+  return lately.map((pod) => ({
+    pod,
+    quote,
+    ...trouble('rejected', 'kubelet_reason', pod.createdAt ?? now),
+  }));
 }
 
 /** An eviction counts for four times as long as its pod lived: three in a row, and a next pod that lasts twice as long. */

@@ -34,7 +34,8 @@ function pullFailure(event: ClusterEvent, cause: Cause): Finding | undefined {
 }
 
 function noNetwork({ reason, message }: ClusterEvent): Finding | undefined {
-  const fails = reason === 'FailedCreatePodSandBox' && /set ?up (?:pod )?network|pod network|CNI/.test(message);
+  const fails =
+    reason === 'FailedCreatePodSandBox' && /set ?up (?:pod )?network|pod network|CNI/.test(message);
   return fails || reason === 'NetworkNotReady' ? { symptom: 'no_network' } : undefined;
 }
 
@@ -49,7 +50,11 @@ function volumeFailure({ reason, message }: ClusterEvent, { pod }: Cause): Findi
   const [, key] = /references non-existent (?:config|secret) key: ([\w.-]+)/.exec(message) ?? [];
   const missing = key && volume?.object ? { object: volume.object, key } : missingIn(message);
   const failure = reason === 'FailedMount' ? 'cannot_mount' : 'cannot_attach';
-  const symptom = missing ? 'missing_object' : message.startsWith('Multi-Attach') ? 'attached_elsewhere' : failure;
+  const symptom = missing
+    ? 'missing_object'
+    : message.startsWith('Multi-Attach')
+      ? 'attached_elsewhere'
+      : failure;
   return { reason: 'volume', symptom, missing, volume: volume ?? { name: named, object: null } };
 }
 
@@ -69,7 +74,9 @@ function probeAnswer(said: string): Probe['got'] {
   if (status) return Number(status);
   if (!/^(?:Get "|dial tcp |timeout: |command timed out)/.test(said)) return null;
   if (said.includes('connection refused')) return 'refusal';
-  return /deadline exceeded|i\/o timeout|Timeout exceeded|^timeout|^command timed/.test(said) ? 'timeout' : null;
+  return /deadline exceeded|i\/o timeout|Timeout exceeded|^timeout|^command timed/.test(said)
+    ? 'timeout'
+    : null;
 }
 
 function isAbout({ about }: ClusterEvent, { container }: Cause): boolean {

@@ -7,7 +7,15 @@ import { followRollout, type StallSettings } from '../history/rollout.js';
 import { isQuiet, type State } from '../history/state.js';
 import type { ListTime } from '../model/list-time.js';
 import type { Family, ReplicaSet } from '../model/objects.js';
-import { followDiagnosis, withPods, type PodRead, type PodSettings } from '../status/diagnosis.js';
+import type { Cause } from '../status/cause.js';
+import {
+  followDiagnosis,
+  withEvents,
+  withPods,
+  type EventRead,
+  type PodRead,
+  type PodSettings,
+} from '../status/diagnosis.js';
 import { readStatus } from '../status/status.js';
 import type { Row } from './row.js';
 import { tagsOf } from './tags.js';
@@ -37,19 +45,30 @@ export function stepWithPods(row: Row, set: ReplicaSet | null, read: PodRead): R
   return assemble(row, { status, diagnosis: withPods(diagnosis, status, set, read), rollout });
 }
 
+/** The Events of a cause's pod were read. */
+export function stepWithEvents(row: Row, cause: Cause, read: EventRead): Row {
+  const { status, diagnosis, rollout } = row;
+  return assemble(row, { status, diagnosis: withEvents(diagnosis, status.list.to, cause, read), rollout });
+}
+
+/** Other Deployments have shown that it is part of a wider outage. */
+export function stepWithOnset(row: Row, onset: number): Row {
+  return { ...row, advice: advise(row, row, { onset }) };
+}
+
 /** Two templates were compared. The history, the advice or both may have been waiting for them. */
 export function stepWithTemplates(row: Row, compared: Compared): Row {
   const { status, diagnosis, rollout, advice } = row;
   const forAdvice = compared.pair === pairOf(advice.baseline?.name, status.deployment.template);
   const revisions = withChanges(row.revisions, compared.pair, compared.comparison?.changes ?? null);
-  return assemble({ ...row, revisions }, { status, diagnosis, rollout }, forAdvice ? compared : undefined);
+  return assemble({ ...row, revisions }, { status, diagnosis, rollout }, forAdvice ? { compared } : {});
 }
 
-function assemble(before: Row | undefined, state: State, compared?: Compared): Row {
+function assemble(before: Row | undefined, state: State, news?: { compared?: Compared }): Row {
   const { status, diagnosis, rollout } = state;
   const incidents = followIncidents(before, state);
   const revisions = followRevisions(before, { status, diagnosis, rollout, incidents });
-  const advice = advise(before, { status, diagnosis, rollout, incidents, revisions }, compared);
+  const advice = advise(before, { status, diagnosis, rollout, incidents, revisions }, news);
   return { status, diagnosis, rollout, incidents, revisions, advice, tags: tagsOf(state) };
 }
 

@@ -36,7 +36,7 @@ export const TAG_TABLE = {
     holds: (_status, _counts, { rollout }) => !!rollout?.stall,
   },
   failing: {
-    meaning: 'Every pod of the current template keeps failing to start or to stay up',
+    meaning: 'Every pod of the current template keeps failing, or at least half are in a crash loop',
     urgency: 2,
     severity: 'warning',
     holds: (_status, _counts, { diagnosis }) => diagnosis.failing,

@@ -1,6 +1,6 @@
 // The filters in the URL of the pages and of the JSON.
 import { z } from 'zod';
-import { SUSPECT_KINDS } from '../advice/suspect.js';
+import { SUSPECT_KINDS } from '../advice/suspect-kinds.js';
 import { hasFailed } from '../history/fared.js';
 import { OUTCOMES } from '../history/outcome.js';
 import { lastTimeOf, ROLLOUT_KINDS, type Revision } from '../history/revision.js';

@@ -106,6 +106,7 @@ export function rowJson(row: Row, labelKeys: readonly string[]): object {
     causeUnknown: describeNoCause(row),
     failingSince: time(diagnosis.failingSince),
     podsUnread: failure && { error: describeFailure(failure), lastRead: time(lastReadAt(diagnosis)) },
+    eventsUnread: diagnosis.events?.failure ? describeFailure(diagnosis.events.failure) : null,
     changes: advice.comparison?.changes ?? null,
     changeCause: current?.changeCause ?? null,
     writtenBy: current?.writtenBy ?? null,
@@ -124,7 +125,7 @@ export function rowJson(row: Row, labelKeys: readonly string[]): object {
 
 function causeJson(cause: Cause): object {
   const { reason, container, pods, restarts } = cause;
-  return { reason, container, pods, restarts, detail: causeDetail(cause) };
+  return { reason, container, pods, pod: cause.pod.name, restarts, detail: causeDetail(cause) };
 }
 
 function setJson({ name, revision, template, desired, current, available }: ReplicaSet): object {

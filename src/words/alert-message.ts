@@ -1,5 +1,6 @@
 // What a Deployment's alerts say. It travels in a label, so it has no age or count that moves by itself.
 import { MUTE_ANNOTATION } from '../model/mute.js';
+import { whyNoCause } from '../status/diagnosis.js';
 import type { Status } from '../status/status.js';
 import { clip, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
@@ -31,6 +32,7 @@ export function alertMessage(row: Row): string {
     row.status.mute?.mistake &&
       `Its ${MUTE_ANNOTATION} annotation is neither true nor a time, so it mutes nothing.`,
     podCounts(row.status),
+    whyNoCause(row) === 'pods_off' && 'With --pods, this alert would name the cause and a suspect.',
   ];
   return printable(sentences.filter(Boolean).join(' '));
 }

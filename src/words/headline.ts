@@ -35,7 +35,10 @@ export function headline(row: Row, counts: Counts, now: number | null): string {
     const detail = limit
       ? `its limit went from ${limit.from ?? 'none'} to ${limit.to ?? 'none'}${restarted}`
       : causeDetail(cause);
-    return `${subject(row, limit)} ${verb}${place(row, cause)}: ${detail}${idle ? `; it has made ${idle}` : ''}`;
+    const all = status.newSet?.current ?? 0;
+    const some =
+      failing && cause.reason !== 'evicted' && cause.pods < all ? ` in ${cause.pods} of ${all} pods` : '';
+    return `${subject(row, limit)} ${verb}${some}${place(row, cause)}: ${detail}${idle ? `; it has made ${idle}` : ''}`;
   }
 
   if (waitsForOldPods(row))

@@ -1,7 +1,8 @@
+import type { Cause } from '../status/cause.js';
 import { whyNoCause } from '../status/diagnosis.js';
 import { plural, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
-import { describeNoCause, PODS_HINT } from './causes.js';
+import { describeNoCause, describeUnreadEvents, lookAtPod, PODS_HINT } from './causes.js';
 import { describeChanges } from './changes.js';
 import { hasSeveralContainers, releaseChanges } from './release.js';
 import { stepsBack } from './steps.js';
@@ -15,6 +16,8 @@ export function explainRow(row: Row): string[] {
     describeSuspect(row),
     summarize(row),
     causeLine(row),
+    describeUnreadEvents(row),
+    ...podLines(row.status.deployment.namespace, row.diagnosis.cause),
     changeLine(row),
     describeNoWayBack(row),
   ];
@@ -24,6 +27,13 @@ export function explainRow(row: Row): string[] {
 /** Said once for all of them. */
 export function podsHint(rows: readonly Row[]): string[] {
   return rows.some((row) => whyNoCause(row) === 'pods_off') ? [PODS_HINT] : [];
+}
+
+/** Pods that are only starting are not worth a command. */
+export function podLines(namespace: string, cause: Cause | null | undefined): string[] {
+  if (!cause || (cause.reason === 'starting' && !cause.answer)) return [];
+  const { caption, command } = lookAtPod(namespace, cause);
+  return [caption, `  ${command}`];
 }
 
 function causeLine(row: Row): string | null {

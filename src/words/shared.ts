@@ -4,14 +4,15 @@ import type { Row } from '../track/row.js';
 
 /** Each follows "12 Deployments", and comes before the name. */
 const DOES: Record<Shared['kind'], string> = {
+  onset: 'lost pods together, from',
   node: 'have all their troubled pods on node',
   registry: 'cannot pull from',
   secret: 'cannot find what they need in a Secret named',
   configmap: 'cannot find what they need in a ConfigMap named',
 };
 
-export function describeShared({ kind, name, deployments, namespaces }: Shared): string {
-  const who = `${deployments} Deployments in ${plural(namespaces, 'namespace')}`;
+export function describeShared({ kind, name, deployments, namespaces, atLeast }: Shared): string {
+  const who = `${atLeast ? 'At least ' : ''}${deployments} Deployments in ${plural(namespaces, 'namespace')}`;
   return printable(`${who} ${DOES[kind]} ${clip(name, 253)}.`);
 }
 

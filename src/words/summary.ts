@@ -1,4 +1,4 @@
-import { heldSince, isRecovering, lostPodsOf } from '../history/incidents.js';
+import { heldSince, isRecovering, lostPodsOf, startIsKnown } from '../history/incidents.js';
 import { shareOneDeadline } from '../history/progress.js';
 import { shortSince } from '../history/times.js';
 import { total, type Counts } from '../model/objects.js';
@@ -47,8 +47,9 @@ function service(row: Row, { ready, available }: Counts, now: number | null): Cl
   const { desired } = deployment;
   if (desired === 0) return [];
   if (status.noneReady) {
-    const lasting = now === null ? '' : elapsed(heldSince(row, 'down'), now);
-    return [`nothing is serving${lasting && `, and it has been down${lasting}`}`];
+    const lasted = now === null ? 0 : now - (heldSince(row, 'down') ?? now);
+    const least = startIsKnown(row, 'down') ? '' : 'at least ';
+    return [`nothing is serving${lasted < 1000 ? '' : `, and it has been down for ${least}${span(lasted)}`}`];
   }
   // The sets are listed after the Deployment, and it is their counts that the first sentence gives.
   const waiting = rollout && setsRead ? total(sets, 'ready') - total(sets, 'available') : ready - available;

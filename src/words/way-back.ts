@@ -14,10 +14,18 @@ function servingPods({ status: { newSet } }: Row): string {
 const NO_WAY_BACK: Record<NoWayBack, string | ((row: Row) => string)> = {
   rollback_under_way:
     'The rollback is under way, and nothing shows that it has failed. Look at its pods if they do not start soon.',
+  rollback_is_stuck:
+    'The rollback has not brought it back, and the revision that it left is not offered again. Find out why its pods fail.',
+  wider_outage:
+    'Other Deployments lost pods in the same minute, so going back would not help. Look at what they all depend on.',
+  same_tag:
+    'Going back would pull the same tag, and so the same build. Deploy the good build by its digest or under a tag of its own.',
   suspect_is_node: ({ advice }) =>
     `Going back would not help. Look at the node with: kubectl describe node ${shellWord(advice.suspect?.name ?? '')}`,
-  suspect_is_environment:
-    'Going back would not help. Look at what the pods depend on, such as their nodes, the registry or a database.',
+  suspect_is_environment: ({ advice: { suspect } }) =>
+    suspect?.because === 'held'
+      ? 'Going back would only put the problem off. Let an old pod stop first, with a maxUnavailable of 1 or the Recreate strategy, if it can do with a pod less.'
+      : `Going back would not help. Look at ${suspect?.name ?? 'what the pods depend on, such as their nodes or a database'}.`,
   suspect_is_configuration({ status, diagnosis: { cause }, advice }) {
     if (cause?.missing)
       return `Going back would not help. Restore ${cause.missing.object} in namespace ${status.deployment.namespace}.`;

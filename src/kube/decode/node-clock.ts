@@ -30,7 +30,11 @@ export function onServerClock(pod: Pod, placedAt: number | null, writtenAt: numb
 }
 
 /** No pod starts before it has a node, and nothing in it happens after it was written. */
-function clockError({ startedAt, newestTime }: Pod, placedAt: number | null, writtenAt: number | null): number {
+function clockError(
+  { startedAt, newestTime }: Pod,
+  placedAt: number | null,
+  writtenAt: number | null,
+): number {
   if (startedAt === null || placedAt === null) return 0;
   const handover = startedAt - placedAt;
   if (handover < -TOLERANCE) return handover;

@@ -34,12 +34,18 @@ const containerStatus = z.object({
 });
 const limits = z.object({ memory: z.union([z.string(), z.number().transform(String)]).nullish() });
 const resources = z.object({ limits: limits.nullish() }).nullish();
-const containerSpec = z.object({ name: text, image: text, imagePullPolicy: text, restartPolicy: text, resources });
+const containerSpec = z.object({
+  name: text,
+  image: text,
+  imagePullPolicy: text,
+  restartPolicy: text,
+  resources,
+});
 const volume = z.object({
- name: z.string(),
- configMap: z.object({ name: text }).nullish(),
- secret: z.object({ secretName: text }).nullish(),
- persistentVolumeClaim: z.object({ claimName: text }).nullish(),
+  name: z.string(),
+  configMap: z.object({ name: text }).nullish(),
+  secret: z.object({ secretName: text }).nullish(),
+  persistentVolumeClaim: z.object({ claimName: text }).nullish(),
 });
 
 const pod = z.object({

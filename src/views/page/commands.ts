@@ -2,6 +2,7 @@
 import { selectorText } from '../../model/selector.js';
 import { shellWord } from '../../text/printable.js';
 import type { Row } from '../../track/row.js';
+import { lookAtPod } from '../../words/causes.js';
 import { kubectl, type Step } from '../../words/steps.js';
 import { html, type Html } from './html.js';
 
@@ -41,11 +42,12 @@ export function readOnlyCommands({ status: { deployment, newSet }, diagnosis: { 
   const hash = newSet?.podKeys?.hash;
   const selector = [selectorText(deployment.selector), hash && `pod-template-hash=${hash}`].filter(Boolean);
   const pods = `-l ${shellWord(selector.join())}`;
-  const logs = cause?.container ? `-c ${shellWord(cause.container)}` : '--all-containers';
+  const one = cause && lookAtPod(deployment.namespace, cause);
   const steps = {
+    ...(one && { [one.caption.replace(/:$/, '')]: one.command }),
     [hash ? 'See the pods of the current revision' : 'See its pods']: `${inNamespace} get pods ${pods}`,
     'See their events': `${inNamespace} describe pods ${pods}`,
-    'Read their logs': `${inNamespace} logs ${pods} ${logs} --prefix --tail=50`,
+    'Read their logs': `${inNamespace} logs ${pods} --all-containers --prefix --tail=50`,
     "See the Deployment's events": kubectl(deployment, 'describe'),
     'List its revisions': kubectl(deployment, 'rollout history'),
   };

@@ -4,7 +4,7 @@ import { fullName } from '../../model/objects.js';
 import { whyNoCause } from '../../status/diagnosis.js';
 import type { Row } from '../../track/row.js';
 import { isUrgent } from '../../track/tags.js';
-import { describeCause, describeNoCause, PODS_HINT } from '../../words/causes.js';
+import { describeCause, describeNoCause, describeUnreadEvents, PODS_HINT } from '../../words/causes.js';
 import { describeChange, describeChanges } from '../../words/changes.js';
 import { hasSeveralContainers } from '../../words/release.js';
 import { stepsBack } from '../../words/steps.js';
@@ -68,6 +68,7 @@ function why(row: Row): Html | false {
   const [{ cause }, { blockedBy }, unknown] = [row.diagnosis, row.status, describeNoCause(row)];
   const reasons = [
     cause && html`<p>${describeCause(cause)}</p>`,
+    row.diagnosis.events?.failure && html`<p class="note">${describeUnreadEvents(row)}</p>`,
     blockedBy !== null && html`<p>Kubernetes refuses to go on, and says: <q>${blockedBy}</q></p>`,
     unknown !== null &&
       blockedBy === null &&

@@ -1,4 +1,5 @@
 // The lower part of a Deployment's page, for a reader who wants more than the story.
+import { mayResume } from '../../advice/advice.js';
 import { rollingBackTo } from '../../history/revision.js';
 import { idleSinceOf, stallsAt } from '../../history/rollout.js';
 import { imagesOf, isLive, type ReplicaSet } from '../../model/objects.js';
@@ -58,7 +59,7 @@ export function facts(row: Row, now: number, isCurrent: boolean): Html {
           </div>`,
       )}
     </dl>
-    ${paused && !advice.wayBack && advice.suspect === null && changingCommands('resume', 'It is paused.', [resume])}`;
+    ${mayResume(row) && changingCommands('resume', 'It is paused.', [resume])}`;
 }
 
 /** Kubernetes gives the revision that was asked for a new number. */

@@ -1,4 +1,5 @@
 // Counts by namespace, suspect, cause and tag. Each leads to the rows that it counts.
+import { hasUnreadPods } from '../../advice/shared.js';
 import { countTags, isWorthTelling } from '../../refresh/snapshot.js';
 import { whyNoCause } from '../../status/diagnosis.js';
 import type { Row } from '../../track/row.js';
@@ -33,15 +34,16 @@ export function facets(view: View): Html {
   const without = (key: FilterKey): ReturnType<typeof applyFilter> =>
     applyFilter(view.snapshot, { ...view.filter, [key]: [] });
   const { rows, orphans } = without('tag');
+  const least = hasUnreadPods(view.snapshot.rows) ? ', at least' : '';
   return html`<div id="facets" class="facets">
     ${namespaceFacet(view, without('namespace').rows)}
     ${facet(
       view,
       'suspect',
-      'Suspects',
+      `Suspects${least}`,
       worstGroups(without('suspect').rows, (row) => row.advice.suspect?.kind ?? null),
     )}
-    ${facet(view, 'cause', 'Causes', byCause(without('cause').rows))}
+    ${facet(view, 'cause', `Causes${least}`, byCause(without('cause').rows))}
     ${facet(view, 'tag', 'Tags', byTag(rows, orphans.length))}
   </div>`;
 }

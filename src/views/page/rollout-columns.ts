@@ -5,7 +5,7 @@ import { allContainers, imagesOf } from '../../model/objects.js';
 import type { RecentRollout } from '../../refresh/snapshot.js';
 import { span } from '../../text/time.js';
 import { severityOf } from '../../track/tags.js';
-import { clipImage, isImageChange, listChanges } from '../../words/changes.js';
+import { clipImage, isImageChange, describeChanges } from '../../words/changes.js';
 import { html, type Html } from './html.js';
 import { moment, timeOfDay } from './moment.js';
 import { image } from './parts.js';
@@ -58,7 +58,7 @@ function changed({ rollout: { template, kind, changeCause, changes } }: RecentRo
         to !== null && html`${image(to)}${from !== null && html`<small>was ${clipImage(from)}</small>`}`,
     );
   const others = (changes ?? []).filter((change) => !isImageChange(change) || change.kind === 'removed');
-  const words = listChanges(others, MOST_CHANGES, allContainers(template).length > 1);
+  const words = describeChanges(others, MOST_CHANGES, allContainers(template).length > 1);
   return html`${changes?.length ? newImages : imagesOf(template).map(image)}
   ${words && html`<div>${words}</div>`} ${cause}`;
 }

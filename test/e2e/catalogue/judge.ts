@@ -4,7 +4,7 @@ import { apiServer } from '../../support/api-server.ts';
 import { check } from '../../support/program.ts';
 import { run } from '../harness/programs.ts';
 
-const FLAGS = ['--pods', '-o', 'json'];
+const FLAGS = ['--pods', '--events', '-o', 'json'];
 
 /** Each incident has a server of its own, so that together they do not look like one wide outage. */
 export async function rowsOf({ at, items }) {

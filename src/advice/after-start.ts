@@ -1,0 +1,105 @@
+// The suspect where containers crash, outgrow their limits or stay unready. The Pods do not say why, so the release is
+// named only if it really changed something, the trouble began with it, and nothing earlier fails too.
+import { troubleSince } from '../history/incidents.js';
+import { onlyMarks } from '../history/marks.js';
+import { sortTime, wasCutShort, type Revision } from '../history/revision.js';
+import { cameShortlyBefore, isAfter, shortSince } from '../history/times.js';
+import { namesIn } from '../model/template.js';
+import type { Cause } from '../status/cause.js';
+import { LONG_RUN } from '../status/crashes.js';
+import { earlierSet } from '../status/diagnosis.js';
+import { firstSince, reallyDiffers, rolledOutAt, troubleAt, type Evidence } from './evidence.js';
+import { setLeftBehind } from './good-revision.js';
+import { theRelease, type Suspect } from './suspect-kinds.js';
+
+export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | null {
+  const { status, rollout, revisions, baseline } = evidence;
+  if (cause.build === 'other') return theRelease(evidence, 'other_build');
+  const earlier = earlierSet(status);
+  if (rollout && earlier && earlier.ready <= earlier.desired / 2) return whenEarlierFailsToo(evidence);
+
+  // It fails on one node and works on others, which is as likely to be that node or that pod.
+  const mayBeLocal = cause.worksElsewhere !== null;
+  const beganAt = troubleAt(evidence);
+  if (rollout) {
+    const left = revisions[1];
+    const shortAt = troubleSince(evidence) ?? shortSince(status);
+    const failedFirst = left?.fared === 'failed' && isAfter(sortTime(revisions[0]), shortAt);
+    if (failedFirst && left.outcome === 'completed' && isLongAfter(releasedAt(left), shortAt))
+      return { kind: 'environment', because: 'before_this_release' };
+  } else if (!cameShortlyBefore(rolledOutAt(evidence), beganAt)) {
+    // A template that never ran, or that may have been crashing ever since, has not been cleared by time.
+    const hasServed = !!cause.servedFor || revisions[0]?.outcome === 'completed';
+    const isCleared = hasServed && isLongAfter(rolledOutAt(evidence), Math.min(beganAt, cause.notBefore));
+    return isCleared && !(mayBeLocal && cause.servedFor)
+      ? { kind: 'environment', because: 'long_after_release' }
+      : null;
+  }
+
+  if (setLeftBehind(status)) return whenGoingBack(evidence);
+  const changedItsLimit = evidence.comparison?.changes.some(({ field }) => field.endsWith('limits.memory'));
+  if (mayBeLocal && !(cause.reason === 'out_of_memory' && changedItsLimit)) return null;
+  // Pods that work for so long and then turn unready, with no crash, have as likely lost something that they need.
+  if ((cause.servedFor ?? 0) >= LONG_RUN || !baseline) return null;
+  if (onlyMarks(evidence.comparison?.changes)) return whenOnlyMarked(cause, evidence);
+  if (!reallyDiffers(evidence)) return null;
+  const first = rollout ? firstSince(evidence, baseline) : revisions.find(({ kind }) => kind !== 'restart');
+  if (!rollout && first !== revisions[0] && !cameShortlyBefore(releasedAt(first), beganAt)) return null;
+  const because = rollout ? 'began_with_release' : 'began_after_release';
+  return { kind: 'release', because, revision: first?.number ?? status.revision };
+}
+
+/** Its pods may only be on their way to another node, or it may be a bad release that this one fails to mend. */
+function whenEarlierFailsToo({ status, diagnosis, revisions }: Evidence): Suspect | null {
+  const cause = diagnosis.earlierCause;
+  const revision = revisions.find(({ number }) => number === earlierSet(status)?.revision);
+  const hadServed = !!cause?.servedFor || revision?.outcome === 'completed';
+  const hasFailed = !!cause?.servedFor || ['crash_loop', 'out_of_memory'].includes(cause?.reason ?? '');
+  if (!cause || !revision || !hasFailed || (cause.node !== null && cause.symptom === 'node_not_ready'))
+    return null;
+  const wasLongFine = hadServed && isLongAfter(releasedAt(revision), cause.notBefore);
+  const cameWithThisOne = hadServed && !isAfter(sortTime(revisions[0]), cause.since);
+  return wasLongFine || (cameWithThisOne && (revision.number === 1 || !!cause.servedFor))
+    ? { kind: 'environment', because: 'earlier_fails_too', revision: revision.number }
+    : null;
+}
+
+/** Nothing is new in a template that has served before. Its data may be, if the one that was left has changed that. */
+function whenGoingBack({ revisions, status }: Evidence): Suspect | null {
+  const [current, left] = revisions;
+  const hadServed = revisions.some(
+    ({ number, fared }) => number === current?.returnsTo && fared === 'served',
+  );
+  return hadServed && ['failed', 'down'].includes(left?.fared ?? '') && !setLeftBehind(status)?.ready
+    ? { kind: 'environment', because: 'return_fails_too', revision: current?.returnsTo }
+    : null;
+}
+
+/** People restart what is already failing, and a release that crashes after a while survives a restart for as long. */
+function whenOnlyMarked(cause: Cause, evidence: Evidence): Suspect | null {
+  const { revisions, baseline, status, rollout, comparison } = evidence;
+  const unmarked = revisions.find(({ set }) => set?.name === baseline?.name);
+  const doubts = [
+    cause.reason === 'container_config',
+    cause.pullsAlways && cause.build === null,
+    unmarked && wasCutShort(unmarked),
+    status.oldSets.some((set) => set.ready > 0 && (set.revision ?? 0) < (baseline?.revision ?? 0)),
+    isAfter(revisions[0]?.startedAt, troubleSince(evidence)),
+    !rollout &&
+      unmarked?.kind === 'release' &&
+      unmarked.number !== 1 &&
+      cameShortlyBefore(releasedAt(unmarked), troubleAt(evidence)),
+  ];
+  if (doubts.some(Boolean)) return null;
+  const names = namesIn(comparison?.reads ?? []);
+  return { kind: 'configuration', name: names.length === 1 ? names[0] : undefined, because: 'only_marks' };
+}
+
+/** False if either time is unknown. */
+function isLongAfter(release: number | null, time: number | null): boolean {
+  return release !== null && time !== null && !cameShortlyBefore(release, time);
+}
+
+function releasedAt(revision: Revision | undefined): number | null {
+  return revision?.endedAt ?? revision?.startedAt ?? null;
+}
