@@ -2,13 +2,13 @@
 // named only if it really changed something, the trouble began with it, and nothing earlier fails too.
 import { troubleSince } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
-import { sortTime, wasCutShort, type Revision } from '../history/revision.js';
+import { sortTime, wasCutShort } from '../history/revision.js';
 import { cameShortlyBefore, isAfter, shortSince } from '../history/times.js';
 import { namesIn } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
 import { LONG_RUN } from '../status/crashes.js';
 import { earlierSet } from '../status/diagnosis.js';
-import { firstSince, reallyDiffers, rolledOutAt, troubleAt, type Evidence } from './evidence.js';
+import { firstSince, isLongAfter, reallyDiffers, releasedAt, rolledOutAt, troubleAt, type Evidence } from './evidence.js';
 import { setLeftBehind } from './good-revision.js';
 import { theRelease, type Suspect } from './suspect-kinds.js';
 
@@ -93,13 +93,4 @@ function whenOnlyMarked(cause: Cause, evidence: Evidence): Suspect | null {
   if (doubts.some(Boolean)) return null;
   const names = namesIn(comparison?.reads ?? []);
   return { kind: 'configuration', name: names.length === 1 ? names[0] : undefined, because: 'only_marks' };
-}
-
-/** False if either time is unknown. */
-function isLongAfter(release: number | null, time: number | null): boolean {
-  return release !== null && time !== null && !cameShortlyBefore(release, time);
-}
-
-function releasedAt(revision: Revision | undefined): number | null {
-  return revision?.endedAt ?? revision?.startedAt ?? null;
 }

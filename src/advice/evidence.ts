@@ -57,6 +57,15 @@ export function reallyDiffers({ comparison, baseline, status }: Evidence): boole
   );
 }
 
+export function releasedAt(revision: Revision | undefined): number | null {
+  return revision?.endedAt ?? revision?.startedAt ?? null;
+}
+
+/** False if either time is unknown. */
+export function isLongAfter(release: number | null, time: number | null): boolean {
+  return release !== null && time !== null && !cameShortlyBefore(release, time);
+}
+
 /** The oldest revision after this set's that was tried. */
 export function firstSince({ revisions }: History, set: ReplicaSet): Revision | undefined {
   return revisions.findLast(
@@ -82,6 +91,7 @@ export function isOnlyStarting({ status, diagnosis, rollout }: State): boolean {
   if (!cause || cause.servedFor || CONTAINER_FAILURES.has(cause.reason) || cause.reason === 'rejected')
     return false;
   if (cause.reason === 'starting' && cause.symptom !== 'no_network') return true;
+  if (cause.reason === 'not_ready' && diagnosis.earlierCause?.servedFor) return false;
   const patience = cause.reason === 'not_ready' ? (status.deployment.deadlineSeconds ?? 600) * 1000 : GRACE;
   return !rollout?.stall && status.list.to - cause.since < patience;
 }
