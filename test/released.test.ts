@@ -4,6 +4,7 @@ import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { FAMILIES } from '../src/metrics/families.ts';
 import { CAUSE_REASONS } from '../src/status/pod-trouble.ts';
+import { crashes, podOf } from './explain/scene.ts';
 import { apiServer } from './support/api-server.ts';
 import { parseMetrics } from './support/client.ts';
 import { family, listOf, quietFleet, recording } from './support/objects.ts';
@@ -161,7 +162,14 @@ const malformed = {
   spec: { replicas: 'x' },
 };
 /** Enough to fill every field and series. */
-const fleet = (more = []) => [...stalled(), ...recording('ownerless-unmatched'), malformed, ...more];
+const crashing = () => podOf(stalled().at(-1), 0, crashes, { from: 0 });
+const fleet = (more = []) => [
+  ...stalled(),
+  crashing(),
+  ...recording('ownerless-unmatched'),
+  malformed,
+  ...more,
+];
 const checkOf = (items, ...args) => check(['--from-file=-', ...args], { stdin: listOf(items) });
 
 /** The dotted path of every field, with lists passed through. */
@@ -219,11 +227,11 @@ test('the routes', async () => {
 });
 
 test.each([
-  ['check', async () => JSON.parse((await checkOf(fleet(), '--output=json')).stdout)],
+  ['check', async () => JSON.parse((await checkOf(fleet(), '--output=json', '--pods')).stdout)],
   [
     'the endpoint',
     async () => {
-      const exporter = await serve((await apiServer(fleet())).args);
+      const exporter = await serve([...(await apiServer(fleet())).args, '--pods']);
       await until('the closer look', async () =>
         (await exporter.census()).deployments.some(({ changes }) => changes),
       );
@@ -239,7 +247,7 @@ test.each([
 
 test('the metrics, their labels and the fixed values of those', async () => {
   const api = await apiServer(fleet(rolling(1, { a: [4] })));
-  const exporter = await serve([...api.args, '--deployment-labels=team']);
+  const exporter = await serve([...api.args, '--deployment-labels=team', '--pods']);
   for (const available of [1, 2]) {
     api.items = fleet(rolling(2, { a: [4 - available], b: [available, available + 1] }));
     const newSet = { replicaset: 'api-b' };

@@ -22,6 +22,8 @@ export interface Compared {
 }
 
 export interface Advice extends Release {
+  /** The set whose template is wanted. With no baseline it is the new set's own, for what that reads. */
+  comparesWith: string | null;
   compared: Compared | null;
   /** When the wider outage began that it is part of. It stays, even when the others recover first. */
   onset: number | null;
@@ -39,6 +41,7 @@ const NO_ADVICE: Advice = {
   releasedAt: null,
   baseline: null,
   comparison: null,
+  comparesWith: null,
   compared: null,
   onset: null,
   suspect: null,
@@ -77,6 +80,8 @@ export function advise(
   const way = inTrouble || suspect ? wayBackOf(evidence, suspect, good) : null;
   return {
     ...release,
+    comparesWith:
+      (baseline ?? (suspect?.because === 'long_after_release' ? status.newSet : null))?.name ?? null,
     compared,
     onset,
     suspect,

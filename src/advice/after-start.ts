@@ -8,7 +8,16 @@ import { namesIn } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
 import { LONG_RUN } from '../status/crashes.js';
 import { earlierSet } from '../status/diagnosis.js';
-import { firstSince, isLongAfter, reallyDiffers, releasedAt, rolledOutAt, troubleAt, type Evidence } from './evidence.js';
+import {
+  firstSince,
+  hasServed,
+  isLongAfter,
+  reallyDiffers,
+  releasedAt,
+  rolledOutAt,
+  troubleAt,
+  type Evidence,
+} from './evidence.js';
 import { setLeftBehind } from './good-revision.js';
 import { theRelease, type Suspect } from './suspect-kinds.js';
 
@@ -29,8 +38,8 @@ export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | n
       return { kind: 'environment', because: 'before_this_release' };
   } else if (!cameShortlyBefore(rolledOutAt(evidence), beganAt)) {
     // A template that never ran, or that may have been crashing ever since, has not been cleared by time.
-    const hasServed = !!cause.servedFor || revisions[0]?.outcome === 'completed';
-    const isCleared = hasServed && isLongAfter(rolledOutAt(evidence), Math.min(beganAt, cause.notBefore));
+    const hasRun = !!cause.servedFor || hasServed(evidence);
+    const isCleared = hasRun && isLongAfter(rolledOutAt(evidence), Math.min(beganAt, cause.notBefore));
     return isCleared && !(mayBeLocal && cause.servedFor)
       ? { kind: 'environment', because: 'long_after_release' }
       : null;

@@ -18,8 +18,8 @@ export function imageSuspect(cause: Cause, evidence: Evidence): Suspect | null {
     return wasPulled ? { kind: 'environment', name: cause.registry, because: 'image_is_gone' } : null;
   }
   if (!cause.symptom.startsWith('registry_')) return null;
-  if (isNew) {
-    // A first rollout may as well have the wrong address or no login.
+  // A first rollout that is refused may never have had a login.
+  if (isNew && (baseline || cause.symptom === 'registry_refuses')) {
     if (!comparison) return null;
     const hasNewLogin = comparison.changes.some(({ field }) =>
       /^(?:imagePullSecrets|serviceAccountName)/.test(field),

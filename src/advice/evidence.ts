@@ -1,5 +1,5 @@
 // What the advice goes by: a Deployment's history, with its release placed among the others.
-import { heldSince, troubleSince } from '../history/incidents.js';
+import { heldSince, lostPodsOf, troubleSince } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
 import type { Revision } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
@@ -79,10 +79,16 @@ export function mayOnlyBeSlow({ status, diagnosis, rollout }: State): boolean {
   return rollout !== null && !rollout.stall && !status.deployment.paused && !hasFailed;
 }
 
+/** Its rollout is over, and it has had pods that served. */
+export function hasServed(history: History): boolean {
+  const [current] = history.revisions;
+  const completed = current?.outcome === 'completed' && current.fared !== 'untried';
+  return !history.rollout && (completed || lostPodsOf(history) === true);
+}
+
 /** No pod of the current template is known to have started, so whatever it asks for may never have been there. */
-export function isNewToPods({ status, rollout, revisions: [current] }: History): boolean {
-  const hasServed = !rollout && current?.outcome === 'completed' && current.fared !== 'untried';
-  return !status.newSet?.ready && !hasServed;
+export function isNewToPods(history: History): boolean {
+  return !history.status.newSet?.ready && !hasServed(history);
 }
 
 /** Nothing has gone wrong that a pod would not show on its way to being ready, and it has not taken too long. */

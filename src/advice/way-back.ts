@@ -5,7 +5,16 @@ import { cameShortlyBefore } from '../history/times.js';
 import { imageOf, type ReplicaSet, type Template } from '../model/objects.js';
 import { namesIn } from '../model/template.js';
 import { whyNoCause } from '../status/diagnosis.js';
-import { firstSince, isLongAfter, isOnlyStarting, mayOnlyBeSlow, reallyDiffers, releasedAt, troubleAt, type Evidence } from './evidence.js';
+import {
+  firstSince,
+  isLongAfter,
+  isOnlyStarting,
+  mayOnlyBeSlow,
+  reallyDiffers,
+  releasedAt,
+  troubleAt,
+  type Evidence,
+} from './evidence.js';
 import { earlierRevisions, setLeftBehind, type Earlier } from './good-revision.js';
 import type { Suspect } from './suspect-kinds.js';
 import { whoChanged, type Changers } from './writers.js';
@@ -84,7 +93,12 @@ function harmOf(evidence: Evidence, suspect: Suspect | null, good: Earlier): NoW
   const serving = status.newSet?.ready ?? 0;
   // Undoing a restart or a fix must not also undo a release that had served for hours.
   const first = firstSince(evidence, good.set);
-  const undoesOldRelease = first !== evidence.revisions[0] && good.set.ready === 0 && !!first && !wasCutShort(first) && isLongAfter(releasedAt(first), troubleAt(evidence));
+  const undoesOldRelease =
+    first !== evidence.revisions[0] &&
+    good.set.ready === 0 &&
+    !!first &&
+    !wasCutShort(first) &&
+    isLongAfter(releasedAt(first), troubleAt(evidence));
   if (!evidence.followsRelease || undoesOldRelease) return 'no_recent_release';
   const waitsForPods = serving > 0 && whyNoCause(evidence) === 'not_read_yet';
   if (reallyDiffers(evidence) === null || (diagnosis.cause?.missing && !comparison) || waitsForPods)

@@ -15,7 +15,7 @@ interface Pair {
 
 /** Troubled Deployments come first, and the recent history gets what is left of the round. */
 export async function lookAtTemplates(look: Look, rows: readonly Row[], now: number): Promise<void> {
-  const forAdvice = worstFirst(rows.filter(({ advice }) => advice.baseline)).flatMap(pairForAdvice);
+  const forAdvice = worstFirst(rows.filter(({ advice }) => advice.comparesWith)).flatMap(pairForAdvice);
   const taken = new Map(forAdvice.map(({ row, pair }) => [row, pair]));
   const forHistory = (look.readsAll ? [] : rows)
     .flatMap((row) => pairsForHistory(row, now))
@@ -31,12 +31,12 @@ const setNamed = (name: string | null | undefined): ObjectName => ({ kind: 'Repl
 
 function pairForAdvice(row: Row): Pair[] {
   const { deployment, newSet } = row.status;
-  const { baseline, compared } = row.advice;
-  const pair = pairOf(baseline?.name, deployment.template);
+  const { comparesWith, compared } = row.advice;
+  const pair = pairOf(comparesWith, deployment.template);
   if (pair === null || pair === compared?.pair) return [];
   // A set's template never changes, whereas the Deployment's may have since the list.
   const after: ObjectName = newSet ? setNamed(newSet.name) : { kind: 'Deployment', name: deployment.name };
-  return [{ row, pair, wanted: [setNamed(baseline?.name), after] }];
+  return [{ row, pair, wanted: [setNamed(comparesWith), after] }];
 }
 
 function pairsForHistory(row: Row, now: number): (Pair & { at: number })[] {

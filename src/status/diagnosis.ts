@@ -56,11 +56,10 @@ export function followDiagnosis(
   const isSameTemplate = before && !templateChanged(before.status, status);
   const earlier = isSameTemplate ? before.diagnosis : UNREAD;
   if (status.torn && earlier.due) return earlier;
-  // Only pods that crash or are evicted can be available and failing at once.
-  const mayStillFail =
-    earlier.failing && (Object.keys(earlier.crashes).length > 0 || earlier.cause?.reason === 'evicted');
-  if (!mayStillFail && !areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod))
-    return UNREAD;
+  // Only pods that crash or are evicted can be available and failing at once, and evictions can be far apart.
+  const isEvicted = earlier.failing && earlier.cause?.reason === 'evicted' && !earlier.failure;
+  if (!isEvicted && !areDue(before?.diagnosis.due ?? false, before?.status, status, everyPod)) return UNREAD;
+  const mayStillFail = isEvicted || (earlier.failing && Object.keys(earlier.crashes).length > 0);
   return { ...earlier, ...(status.settled && !mayStillFail && NOTHING_FOUND), due: true };
 }
 

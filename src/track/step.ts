@@ -59,7 +59,7 @@ export function stepWithOnset(row: Row, onset: number): Row {
 /** Two templates were compared. The history, the advice or both may have been waiting for them. */
 export function stepWithTemplates(row: Row, compared: Compared): Row {
   const { status, diagnosis, rollout, advice } = row;
-  const forAdvice = compared.pair === pairOf(advice.baseline?.name, status.deployment.template);
+  const forAdvice = compared.pair === pairOf(advice.comparesWith, status.deployment.template);
   const revisions = withChanges(row.revisions, compared.pair, compared.comparison?.changes ?? null);
   return assemble({ ...row, revisions }, { status, diagnosis, rollout }, forAdvice ? { compared } : {});
 }

@@ -22,7 +22,7 @@ const stillServes = ({ advice: { baseline } }: Row): string =>
 const detailOf = ({ diagnosis: { cause } }: Row): string =>
   cause ? causeDetail({ ...cause, restarts: 0 }) : '';
 const andItReads = ({ advice }: Row): string => {
-  const names = namesIn(advice.comparison?.reads ?? []);
+  const names = namesIn(advice.compared?.comparison?.reads ?? []);
   return names.length > 0 ? `, and it reads ${inWords(names)}` : '';
 };
 

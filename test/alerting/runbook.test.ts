@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SUSPECT_KINDS } from '../../src/advice/suspect.ts';
+import { SUSPECT_KINDS } from '../../src/advice/suspect-kinds.ts';
 import { CAUSE_REASONS } from '../../src/status/pod-trouble.ts';
 import { ALERTS, shippedText } from '../support/shipped.ts';
 

@@ -76,12 +76,15 @@ test.each([
 });
 
 describe('several pods', () => {
-  test('one that serves or is only starting keeps the rest from being failing', () => {
+  test.each([
+    [1, 1, false],
+    [2, 2, true],
+    [2, 3, false],
+    [3, 3, true],
+  ])('%i in a crash loop beside %i that serve or start are failing: %s', (looping, others, failing) => {
     for (const other of [HEALTHY, pod([container(waiting('ContainerCreating'))])]) {
-      expect(judge([other, pod([LOOPING]), pod([LOOPING])], 80)).toMatchObject({
-        failing: false,
-        cause: { reason: 'crash_loop', pods: 2 },
-      });
+      const pods = [...Array(others).fill(other), ...Array(looping).fill(pod([LOOPING]))];
+      expect(judge(pods, 80)).toMatchObject({ failing, cause: { reason: 'crash_loop', pods: looping } });
     }
   });
 

@@ -1,182 +1,368 @@
-// One case for each rule, and for each thing that speaks against it. test/e2e/way-back.test.ts has the real stories.
-import { expect, test } from 'vitest';
-import { describeSuspect } from '../../src/words/suspect.ts';
+// One case for each rule, and for each thing that speaks against it. test/e2e/catalogue.test.ts has real incidents.
+import { describe, expect, test } from 'vitest';
 import { looked } from '../support/follow.ts';
 import { DONE, MOVING, play, quiet, REUSED, TIMED_OUT } from '../track/timeline.ts';
 import { stalled } from './rows.ts';
+import {
+  cannotPull,
+  crashes,
+  creating,
+  DAY,
+  outOfMemory,
+  reportOf,
+  scene,
+  serves,
+  unready,
+  waits,
+} from './scene.ts';
 
-const changed = (...fields) => fields.map((field) => ({ field, kind: 'changed', from: null, to: null }));
-const IMAGE = changed('containers[checkout].image');
-const RESTART = changed('annotations[kubectl.kubernetes.io/restartedAt]');
-const SETTINGS = { object: 'ConfigMap settings', key: null, optional: false, asVolume: false };
-const because = (reason, more = {}) => ({ cause: { reason, failingSince: 0, ...more } });
-const onNode = (more) =>
-  because('crash_loop', { node: { name: 'n1', servesHere: false, servesElsewhere: true, ...more } });
-const MISSING = because('container_config', { missing: SETTINGS });
-const OUTGROWN = { cause: { ...onNode().cause, reason: 'out_of_memory' } };
-const PART_WAY = { sets: { '1.4.2': [1], '1.4.3': [3, 4] } };
+const app = (fields) => (spec) => Object.assign(spec.containers[0], fields);
+const onPod = (fields) => (spec) => Object.assign(spec, fields);
+const annotated = (key) => (_, metadata) => (metadata.annotations = { [key]: 'new' });
+const all =
+  (...edits) =>
+  (...template) =>
+    edits.forEach((edit) => edit(...template));
+const cpu = (amount) => app({ resources: { requests: { cpu: amount } } });
+const reads = (optional) => app({ envFrom: [{ configMapRef: { name: 'settings', optional } }] });
+const RESTART = annotated('kubectl.kubernetes.io/restartedAt');
+const NEW_IMAGE = app({ image: 'registry.example/web:b' });
+const CLAIM = onPod({ volumes: [{ name: 'files', persistentVolumeClaim: { claimName: 'uploads' } }] });
 
-test.each([
-  ['a new image that crashes', {}, { ...because('crash_loop'), changes: IMAGE }, 'release', true],
-  ['a new image, with its Pods unread', {}, { changes: IMAGE }, 'release', true],
-  ['the same, once some new pods serve', PART_WAY, { changes: IMAGE }, null, true],
-  ['one node', PART_WAY, { ...onNode(), changes: IMAGE }, 'node', false],
-  ['one node that serves too', PART_WAY, { ...onNode({ servesHere: true }), changes: IMAGE }, null, true],
-  [
-    'the only node with a new pod',
-    {},
-    { ...onNode({ servesElsewhere: false }), changes: IMAGE },
-    'release',
-    true,
-  ],
-  [
-    'one node that finds no such image',
-    PART_WAY,
-    {
-      cause: { ...onNode().cause, reason: 'image_pull', symptom: 'no_such_image' },
-      changes: IMAGE,
-    },
-    'release',
-    true,
-  ],
-  ['one node that runs out of memory', PART_WAY, { ...OUTGROWN, changes: IMAGE }, null, true],
-  [
-    'the same, under a new limit',
-    PART_WAY,
-    { ...OUTGROWN, changes: changed('containers[checkout].resources.limits.memory') },
-    'release',
-    true,
-  ],
-  ['a restart', {}, { ...because('crash_loop'), changes: RESTART }, 'configuration', false],
-  [
-    'a reloader',
-    {},
-    { changes: changed('containers[checkout].env[STAKATER_A_SECRET]') },
-    'configuration',
-    false,
-  ],
-  [
-    'a checksum that no tool wrote',
-    {},
-    { changes: changed('annotations[checksum/config]') },
-    'configuration',
-    false,
-  ],
-  ['a restart with a new image', {}, { changes: [...IMAGE, ...RESTART] }, 'release', true],
-  ['a restart whose image is gone', {}, { ...because('image_pull'), changes: RESTART }, 'environment', false],
-  [
-    'a ConfigMap that both need',
-    {},
-    { ...MISSING, changes: IMAGE, reads: [SETTINGS] },
-    'configuration',
-    false,
-  ],
-  [
-    'one that only the new one needs',
-    {},
-    { ...MISSING, changes: IMAGE, reads: [SETTINGS], earlierReads: [] },
-    'release',
-    true,
-  ],
-  [
-    'one that was optional before',
-    {},
-    { ...MISSING, changes: IMAGE, earlierReads: [{ ...SETTINGS, optional: true }] },
-    'release',
-    true,
-  ],
-  ['one that is missing, with the templates unread', {}, MISSING, null, false],
-  ['a new image for which no node has room', {}, { ...because('unschedulable'), changes: IMAGE }, null, true],
-  [
-    'the same, once some new pods serve',
-    PART_WAY,
-    { ...because('unschedulable'), changes: IMAGE },
-    null,
-    false,
-  ],
-  [
-    'a new version label for which no node has room',
-    {},
-    { ...because('unschedulable'), changes: [...IMAGE, ...changed('labels[version]')] },
-    null,
-    true,
-  ],
-  [
-    'a request for which no node has room',
-    {},
-    { ...because('unschedulable'), changes: changed('containers[checkout].resources.requests.cpu') },
-    'release',
-    true,
-  ],
-  [
-    'a change that the controller has not seen',
-    { generation: 3, observed: 2 },
-    { changes: IMAGE },
-    null,
-    false,
-  ],
-])('%s', (_, state, look, kind, hasWayBack) => {
-  const { suspect, wayBack } = looked(stalled(state), look).advice;
-  expect([suspect?.kind ?? null, wayBack !== null]).toEqual([kind, hasWayBack]);
+const NO_SETTINGS = [[waits('CreateContainerConfigError', 'configmap "settings" not found')]];
+const NO_IMAGE = [[cannotPull('registry.example/web:b: not found')]];
+const REFUSED = [[cannotPull('401 Unauthorized')]];
+const unplaced = (why) => [[null, { unplaced: `0/3 nodes are available: ${why}.` }]];
+const warned = (...warning) => [creating, { warning }];
+const MOUNT = warned(
+  'FailedMount',
+  'MountVolume.SetUp failed for volume "pv-1" : mount failed: exit status 32',
+);
+const NETWORK = warned(
+  'FailedCreatePodSandBox',
+  'Failed to create pod sandbox: failed to setup network for sandbox',
+);
+const SERVING = [[serves], [serves], [serves]];
+const lost = (does, since) => Array(4).fill([does, { since }]);
+
+/** Each case has the suspect as `kind: because`, and whether it is told to go back. */
+function judge(cases) {
+  test.each(cases)('%s', async (_, { now, ...story }, suspect, goesBack, says = '') => {
+    const [row] = (await reportOf(scene(story), now)).deployments;
+    expect([row.suspect?.kind ?? null, row.rollbackTo !== null], row.summary).toEqual([suspect, goesBack]);
+    expect(`${row.suspect?.evidence} ${row.noWayBack}`).toContain(says);
+  });
+}
+
+describe('an image that cannot be pulled', () =>
+  judge([
+    ['a new one that does not exist', { pods: NO_IMAGE }, 'release', true],
+    [
+      'the same one, after a restart',
+      { pods: NO_IMAGE, change: RESTART },
+      'environment',
+      false,
+      'no longer has',
+    ],
+    ['a registry that refuses', { pods: REFUSED }, 'environment', false, 'registry.example'],
+    [
+      'a new repository that it refuses',
+      { pods: REFUSED, change: app({ image: 'registry.example/ops/web:a' }) },
+      'release',
+      true,
+    ],
+    [
+      'a new login that it refuses',
+      { pods: REFUSED, change: onPod({ imagePullSecrets: [{ name: 'x' }] }) },
+      'release',
+      true,
+    ],
+    [
+      'a registry that one node cannot reach, while others have the image',
+      { pods: [[cannotPull('i/o timeout')], ...SERVING] },
+      'environment',
+      false,
+    ],
+    [
+      'a kubelet that does not say why',
+      { pods: [[waits('ImagePullBackOff', 'Back-off pulling image')]] },
+      null,
+      true,
+    ],
+    [
+      'the same, with an Event that does',
+      {
+        pods: [
+          [waits('ImagePullBackOff'), { warning: ['Failed', 'Failed to pull image: web:b: not found'] }],
+        ],
+      },
+      'release',
+      true,
+    ],
+    ['a node whose disk is full', { pods: [[cannotPull('no space left on device')]] }, 'node', false],
+  ]));
+
+describe('something that is missing', () =>
+  judge([
+    [
+      'which both templates need',
+      { pods: NO_SETTINGS, both: reads(false) },
+      'configuration',
+      false,
+      'ConfigMap settings',
+    ],
+    ['which only the new one needs', { pods: NO_SETTINGS, change: reads(false) }, 'release', true],
+    [
+      'which was optional before',
+      { pods: NO_SETTINGS, both: reads(true), change: reads(false) },
+      'release',
+      true,
+    ],
+    [
+      'which was there for the first new pods',
+      { pods: [...NO_SETTINGS, ...SERVING], change: reads(false) },
+      'configuration',
+      false,
+    ],
+    [
+      'a new claim',
+      { pods: unplaced('persistentvolumeclaim "uploads" not found'), change: CLAIM },
+      'release',
+      true,
+    ],
+  ]));
+
+describe('a pod that fits no node', () =>
+  judge([
+    [
+      'and asks for more',
+      { pods: unplaced('3 Insufficient cpu'), both: cpu('500m'), change: cpu('2') },
+      'release',
+      true,
+    ],
+    [
+      'and asks for less',
+      { pods: unplaced('3 Insufficient cpu'), both: cpu('2'), change: cpu('500m') },
+      'environment',
+      false,
+    ],
+    [
+      'and asks for more of something else',
+      { pods: unplaced('3 Insufficient memory'), change: cpu('2') },
+      'environment',
+      false,
+    ],
+    ['with a new image', { pods: unplaced('3 Insufficient cpu') }, 'environment', false, 'maxUnavailable 0'],
+    [
+      'with a new selector',
+      {
+        pods: unplaced("3 node(s) didn't match Pod's node affinity/selector"),
+        change: onPod({ nodeSelector: { pool: 'x' } }),
+      },
+      'release',
+      true,
+    ],
+    [
+      'with a new limit, which may be its request too',
+      { pods: unplaced('3 Insufficient memory'), change: app({ resources: { limits: { memory: '9Gi' } } }) },
+      null,
+      true,
+    ],
+    [
+      'where an undo would need the same room',
+      {
+        pods: [...unplaced('3 Insufficient memory'), ...SERVING],
+        oldPods: [[serves]],
+        change: app({ resources: { limits: { memory: '9Gi' } } }),
+      },
+      null,
+      false,
+    ],
+  ]));
+
+describe('a pod that is being created', () =>
+  judge([
+    ['for no reason that it gives', { pods: [[creating]] }, null, true],
+    ['with a new volume that does not mount', { pods: [MOUNT], change: CLAIM }, 'release', true, 'uploads'],
+    ['with an old one', { pods: [MOUNT], both: CLAIM }, 'environment', false, 'uploads'],
+    [
+      'on a kubelet that was busy',
+      {
+        pods: [
+          warned('FailedMount', 'MountVolume.SetUp failed for volume "x" : failed to sync configmap cache'),
+        ],
+      },
+      null,
+      true,
+    ],
+    ['with no network on two nodes', { pods: [NETWORK, NETWORK] }, 'environment', false],
+    ['with no network on its one node', { pods: [NETWORK] }, null, true],
+    ['with no network, while others have one', { pods: [NETWORK, ...SERVING] }, 'node', false],
+  ]));
+
+describe('containers that fail during a rollout', () =>
+  judge([
+    ['with a new image', { pods: [[crashes]] }, 'release', true],
+    ['that stay unready', { pods: [[unready]] }, 'release', true],
+    ['that a webhook added', { pods: [[crashes, { name: 'mesh' }]] }, 'environment', false, 'mesh fails'],
+    ['on one node', { pods: [[crashes], ...SERVING] }, 'node', false, 'n0'],
+    ['on a node that serves too', { pods: [[crashes, { node: 'n1' }], ...SERVING] }, 'release', true],
+    [
+      'on one node, later than those that work',
+      { pods: [[crashes, { from: DAY + 20 }], ...SERVING] },
+      null,
+      true,
+    ],
+    ['out of memory on one node', { pods: [[outOfMemory], ...SERVING] }, null, true],
+    [
+      'the same, under a new limit',
+      { pods: [[outOfMemory], ...SERVING], change: app({ resources: { limits: { memory: '1Mi' } } }) },
+      'release',
+      true,
+    ],
+    [
+      'after a restart',
+      { pods: [[crashes]], both: reads(false), change: RESTART },
+      'configuration',
+      false,
+      'only by a restart, and it reads ConfigMap settings.',
+    ],
+    [
+      'after a checksum that no tool wrote',
+      { pods: [[crashes]], change: annotated('checksum/config') },
+      'configuration',
+      false,
+    ],
+    [
+      'after a restart with a new image',
+      { pods: [[crashes]], change: all(RESTART, NEW_IMAGE) },
+      'release',
+      true,
+    ],
+    [
+      'after a restart that may have pulled another build',
+      { pods: [[crashes]], both: app({ imagePullPolicy: 'Always' }), change: RESTART },
+      null,
+      false,
+    ],
+    [
+      'after one that did',
+      {
+        pods: [[crashes, { digest: 'b' }]],
+        oldPods: Array(4).fill([serves, { digest: 'a' }]),
+        change: RESTART,
+      },
+      'release',
+      false,
+      'same tag',
+    ],
+    [
+      'after one that did not',
+      {
+        pods: [[crashes, { digest: 'a' }]],
+        oldPods: Array(4).fill([serves, { digest: 'a' }]),
+        both: app({ imagePullPolicy: 'Always' }),
+        change: RESTART,
+      },
+      'configuration',
+      false,
+    ],
+    [
+      'while the old ones fail too',
+      { pods: [[crashes]], oldPods: lost(unready, DAY + 30) },
+      'environment',
+      false,
+    ],
+    [
+      'while the old ones are being moved',
+      { pods: [[crashes]], oldPods: Array(4).fill([creating]) },
+      null,
+      true,
+    ],
+  ]));
+
+describe('containers that fail after a rollout', () => {
+  const after = (seconds, pods) => ({
+    finished: true,
+    lostAt: DAY + seconds,
+    now: DAY + seconds + 200,
+    pods,
+  });
+  judge([
+    ['soon', after(300, lost(crashes, DAY + 300)), 'release', true],
+    ['soon, by turning unready', after(300, lost(unready, DAY + 300)), 'release', true],
+    ['by turning unready after half an hour of work', after(1800, lost(unready, DAY + 1800)), null, true],
+    [
+      'long after',
+      { ...after(DAY, lost(crashes, 2 * DAY)), both: reads(false) },
+      'environment',
+      false,
+      'ConfigMap settings',
+    ],
+    ['in a loop that may be as old as the release', after(4000, lost(crashes, DAY + 4000)), null, false],
+    ['one new pod, long after', after(DAY, [[crashes, { from: 2 * DAY }], ...SERVING]), 'environment', false],
+    [
+      'one old pod, which has read its configuration anew',
+      after(DAY, [[crashes, { since: 2 * DAY }], ...SERVING]),
+      'environment',
+      false,
+    ],
+    [
+      'one that turns unready on its node',
+      after(DAY, [[unready, { since: 2 * DAY }], ...SERVING]),
+      'node',
+      false,
+    ],
+    [
+      'pods that warm up after a drain',
+      after(300, Array(4).fill([unready, { from: DAY + 300 }])),
+      null,
+      false,
+    ],
+  ]);
 });
+
+test('without Pods there is no suspect, and a stuck rollout still has its way back', async () => {
+  const [row] = (await reportOf(scene({ pods: [[crashes]] }), DAY + 700, [])).deployments;
+  expect(row).toMatchObject({ suspect: null, rollbackTo: { revision: 1 } });
+});
+
+const CRASHING = { cause: { reason: 'crash_loop', container: null } };
 
 test('a restart of a release that never took over is not put down to the configuration', () => {
-  const sets = { '1.4.1': [1], '1.4.2': [4], '1.4.3': [0, 1] };
-  expect(looked(stalled({ sets }), { changes: RESTART }).advice.suspect).toBeNull();
+  const changes = [{ field: 'annotations[kubectl.kubernetes.io/restartedAt]', kind: 'changed' }];
+  const suspectWith = (sets) => looked(stalled({ sets }), { ...CRASHING, changes }).advice.suspect?.kind;
+  expect(suspectWith({ '1.4.2': [4], '1.4.3': [0, 1] })).toBe('configuration');
+  expect(suspectWith({ '1.4.1': [1], '1.4.2': [4], '1.4.3': [0, 1] })).toBeUndefined();
 });
 
-test('names what the template reads, first and in one sentence', () => {
-  const reads = [SETTINGS, { ...SETTINGS, object: 'Secret db' }];
-  expect(describeSuspect(looked(stalled(), { changes: RESTART, reads }))).toBe(
-    'The suspect is the configuration: the template differs from revision 1 only by a restart, and it reads ConfigMap settings and Secret db.',
-  );
-});
-
-const RELEASED = [
-  quiet(),
-  [10, { version: 'b', sets: { a: [4], b: [0, 1] }, says: [MOVING, 'b'] }],
+const RECREATED = [
+  quiet({ strategy: { type: 'Recreate' } }),
+  [10, { version: 'b', sets: { a: [0], b: [0, 4] }, says: [MOVING, 'b'] }],
   [20, { sets: { a: [0], b: [4] }, says: [DONE, 'b'] }],
 ];
-const lostAt = (second) => [second, { sets: { a: [0], b: [0, 4] } }];
+const lostAt = (second) => [second, { sets: { a: [0], b: [0, 4] }, look: CRASHING }];
 
 test.each([
-  ['pods are lost soon after a release', [...RELEASED, lostAt(3000)], 'release', 1],
   [
-    'they are only being replaced, as after a drain',
-    [...RELEASED, [3000, { ...lostAt(3000)[1], look: { cause: { reason: 'starting' }, changes: IMAGE } }]],
-    undefined,
-    null,
-  ],
-  ['pods are lost long after it', [...RELEASED, lostAt(4000)], 'environment', null],
-  [
-    'a fix for that fails too',
+    'a fix fails too, for trouble that came long after the release before',
     [
-      ...RELEASED,
       lostAt(4000),
-      [4100, { version: 'c', sets: { a: [0], b: [0, 4], c: [0, 1] }, says: [MOVING, 'c'] }],
-      [4200],
+      [4100, { version: 'c', sets: { a: [0], b: [0], c: [0, 4] }, says: [MOVING, 'c'] }],
+      [4200, { look: CRASHING }],
     ],
-    'environment',
-    null,
-  ],
-  [
-    'the old pods are lost during a rollout',
-    [quiet(), [9000, RELEASED[1][1]], [9060, { sets: { a: [0, 4], b: [0, 1] } }]],
-    'environment',
-    null,
+    'before_this_release',
   ],
   [
     'going back fails too',
     [
-      ...RELEASED,
       lostAt(100),
-      [200, { version: 'a', sets: { a: [0, 1, 1, REUSED], b: [0, 4] }, says: [MOVING, 'a'] }],
-      [900, { says: [TIMED_OUT, 'a'] }],
+      [200, { version: 'a', sets: { a: [0, 4, 4, REUSED], b: [0] }, says: [MOVING, 'a'] }],
+      [900, { says: [TIMED_OUT, 'a'], look: CRASHING }],
     ],
-    'environment',
-    null,
+    'return_fails_too',
   ],
-])('%s', (_, steps, kind, revision) => {
-  const { suspect, wayBack } = play(steps, { recorded: true }).last.advice;
-  expect([suspect?.kind, wayBack?.revision ?? null]).toEqual([kind, revision]);
+])('%s', (_, steps, because) => {
+  const { advice } = play([...RECREATED, ...steps], { recorded: true }).last;
+  expect(advice).toMatchObject({ suspect: { kind: 'environment', because }, wayBack: null });
 });

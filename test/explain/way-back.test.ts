@@ -166,13 +166,19 @@ describe('the revision', () => {
     expect(noWayBack(row)).not.toBeNull();
   });
 
-  test('may be the one that a stalled rollback is leaving, with a warning', () => {
+  test('is never the one that a stalled rollback is leaving, even while that serves', () => {
     const row = stalled({
       sets: { b: [4, 4, 4, { revision: 2 }], '1.4.3': [0, 1, 1, { revision: 3, history: '1' }] },
     });
-    expect(captions(row)).toBe(
-      'Go back to revision 2 (checkout:b). This abandons the rollback that is under way.',
-    );
+    expect([wayBack(row), noWayBack(row)]).toEqual([null, expect.stringContaining('not offered again')]);
+  });
+
+  test('is the one that serves when a release that was undone is deployed again', () => {
+    const sets = {
+      b: [4, 4, 4, { revision: 3, history: '1' }],
+      '1.4.3': [0, 1, 1, { revision: 4, history: '2' }],
+    };
+    expect(wayBack(stalled({ sets })).revision).toBe(3);
   });
 
   test('is never one of unknown fate that a stalled rollback has left', () => {

@@ -43,10 +43,18 @@ const SYMPTOMS = {
   not_ready: 'probe_not_passed',
   starting: 'being_created',
 };
-const causeOf = (cause) =>
-  cause
-    ? { container: 'checkout', pods: 1, restarts: 0, node: null, symptom: SYMPTOMS[cause.reason], ...cause }
-    : null;
+const ONE_POD = {
+  container: 'checkout',
+  pods: 1,
+  nodes: 1,
+  restarts: 0,
+  node: null,
+  worksElsewhere: null,
+  build: null,
+  pod: { name: 'checkout-x', uid: 'x', volumes: [] },
+};
+const causeOf = (cause, now) =>
+  cause ? { ...ONE_POD, since: now, notBefore: now, symptom: SYMPTOMS[cause.reason], ...cause } : null;
 
 /** The same row once a closer look has found this. Its follower goes on from there. */
 export function looked(row, { cause, earlierCause, failing = false, failingSince = null, changes, ...more }) {
@@ -55,8 +63,16 @@ export function looked(row, { cause, earlierCause, failing = false, failingSince
   const { reads = [], earlierReads = reads } = more;
   const { list, deployment } = row.status;
   const diagnosis = {
-    ...{ readsPods: true, due: true, readAt: list.to, triedAt: list.to, failure: null },
-    ...{ cause: causeOf(cause), earlierCause: causeOf(earlierCause) },
+    ...{
+      readsPods: true,
+      due: true,
+      readAt: list.to,
+      triedAt: list.to,
+      failure: null,
+      events: null,
+      unreadySince: null,
+    },
+    ...{ cause: causeOf(cause, list.to), earlierCause: causeOf(earlierCause, list.to) },
     ...{ failing, failingSince, crashes: failing ? { app: {} } : {} },
   };
   const comparison = changes ? { changes, reads, earlierReads } : null;

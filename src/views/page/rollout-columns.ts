@@ -58,7 +58,8 @@ function changed({ rollout: { template, kind, changeCause, changes } }: RecentRo
         to !== null && html`${image(to)}${from !== null && html`<small>was ${clipImage(from)}</small>`}`,
     );
   const others = (changes ?? []).filter((change) => !isImageChange(change) || change.kind === 'removed');
-  const words = describeChanges(others, MOST_CHANGES, allContainers(template).length > 1);
+  const words =
+    others.length > 0 && describeChanges(others, MOST_CHANGES, allContainers(template).length > 1);
   return html`${changes?.length ? newImages : imagesOf(template).map(image)}
   ${words && html`<div>${words}</div>`} ${cause}`;
 }
