@@ -223,3 +223,40 @@ test('a malformed Pod is named, and its values are not quoted', () => {
   });
   expect(result.problem).not.toContain('hunter2');
 });
+
+describe('evictions', () => {
+  const OWN = 'Pod ephemeral local storage usage exceeds the total limit of containers 20Mi. ';
+  const evicted = (from, message = OWN) =>
+    pod([container(ended(from, from + 100))], {
+      metadata: { creationTimestamp: at(from) },
+      startTime: at(from),
+      phase: 'Failed',
+      reason: 'Evicted',
+      message,
+    });
+  const three = (message) => [0, 100, 200].map((from) => evicted(from, message));
+
+  test.each([
+    [OWN, '20Mi'],
+    ['Container app exceeded its local ephemeral storage limit "1Gi". ', '1Gi'],
+    ['Usage of EmptyDir volume "cache" exceeds the limit "1Mi". ', '1Mi'],
+  ])('three in a row are failing, although the next pod serves: %s', (message, quote) => {
+    expect(judge([...three(message), HEALTHY], 310)).toMatchObject({
+      failing: true,
+      cause: { reason: 'evicted', pods: 3, quote },
+    });
+  });
+
+  test.each([
+    ['two', [evicted(100), evicted(200), HEALTHY], 310],
+    ['three that the next pod has outlasted', [...three(), HEALTHY], 501],
+    ['three among many that serve', [...three(), ...Array(7).fill(HEALTHY)], 310],
+    ["three for their node's sake", [...three('The node was low on resource: memory. '), HEALTHY], 310],
+  ])('%s are not', (_, pods, now) => expect(judge(pods, now).failing).toBe(false));
+});
+
+test.each([-420, 0, 420])("a node's clock that is %i s off changes no verdict", (error) => {
+  const metadata = { creationTimestamp: at(0), managedFields: [{ time: at(1) }] };
+  const pods = [pod([container(waiting('ImagePullBackOff'))], { metadata, startTime: at(1 + error) })];
+  expect([85, 95].map((now) => judge(pods, now).failing)).toEqual([false, true]);
+});

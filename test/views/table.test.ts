@@ -17,7 +17,7 @@ test('has aligned columns, a summary under each finding and a count', async () =
       Changed since revision 1: image registry.example/shop/storefront:1.4.2 → registry.example/shop/storefront:1.4.3.
     kube-system   admin        3         3         3         3           -       1          recreate,quiet
 
-    To see why pods are not available, add --pods (in the chart: pods.enabled). It needs the right to list Pods.
+    To see why pods are not available, and who is the suspect, add --pods (in the chart: pods.enabled). It needs the right to list Pods.
 
     3 Deployments: 2 findings (1 stalled), 1 quiet; 0 orphans.
     "

@@ -14,7 +14,7 @@ import { fetchPage } from './page.js';
 import type { Session } from './session.js';
 
 /** A look can be made again at the next refresh, so it waits less long for an answer than a census does. */
-const timeout = 10_000;
+export const timeout = 10_000;
 
 /** `isWhole` says whether the census is of the whole cluster, which is then where a missing right belongs. */
 export function closerLook(

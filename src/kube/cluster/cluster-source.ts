@@ -23,8 +23,8 @@ const LEAST_PATIENCE = 150;
 
 export function clusterSource(api: Api, settings: ClusterSettings): Source {
   const { concurrency, sweepInterval, refreshTimeout, interval = Infinity } = settings;
-  // Each place in the queue can then get past 15 hanging scopes within an interval. By default it is two seconds.
-  const patience = Math.max(LEAST_PATIENCE, Math.min(interval, api.requestTimeout, refreshTimeout) / 15);
+  // Two seconds by default, for the exporter and for the gate alike. A cancelled request costs a new connection.
+  const patience = Math.max(LEAST_PATIENCE, Math.min(interval, api.requestTimeout / 15, refreshTimeout / 15));
   const queue = requestQueue(concurrency, patience);
   const cluster: Cluster = { api, concurrency, queue, spare: null, limits: new Map(), newest: new Map() };
   const caches = new Map<string, ScopeCache>();

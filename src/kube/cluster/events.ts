@@ -3,6 +3,7 @@ import { newestFirst, type ClusterEvent, type EventQuery } from '../../model/eve
 import type { ListedEvent } from '../decode/event.js';
 import { KINDS } from '../decode/kinds.js';
 import { refuseMalformed } from '../source.js';
+import { timeout } from './closer-look.js';
 import { everything, list } from './list.js';
 import type { Session } from './session.js';
 
@@ -17,7 +18,7 @@ export async function listEvents(
     ...(about.uid ? [`involvedObject.uid=${about.uid}`] : []),
     ...(about.warningsOnly ? ['type=Warning'] : []),
   ].join();
-  const query = { ...KINDS.Event, scope: session.scope, fieldSelector, rightsIn };
+  const query = { ...KINDS.Event, scope: session.scope, fieldSelector, rightsIn, timeout };
   const { collected, malformed } = await list(session, query, everything<ListedEvent>);
   refuseMalformed(malformed);
   return newestFirst(collected.objects, about);

@@ -1,0 +1,66 @@
+// When an outage began, and which shortages are one incident.
+import { expect, test } from 'vitest';
+import { openIncident } from '../../src/history/incidents.ts';
+import { DAY, reportOf, scene, unready } from '../explain/scene.ts';
+import { at } from '../support/objects.ts';
+import { play, quiet, second } from './timeline.ts';
+
+const [DOWN, SHORT, UP] = [{ sets: { a: [0, 4] } }, { sets: { a: [3, 4] } }, { sets: { a: [4] } }];
+const last = (...steps) => play([quiet(), ...steps], { recorded: true }).last;
+
+test("a set's status time, which stays old when all its pods turn unready, does not date an outage", async () => {
+  const items = scene({
+    finished: true,
+    lostAt: 3 * DAY,
+    pods: Array(4).fill([unready, { since: 3 * DAY }]),
+  });
+  for (const { kind, metadata } of items)
+    if (kind === 'ReplicaSet') for (const entry of metadata.managedFields) entry.time = at(DAY + 20);
+  const [row] = (await reportOf(items, 3 * DAY + 30, [])).deployments;
+  expect(row.summary).toContain('it has been down for 30s');
+});
+
+test('says "at least" where it was short of pods before it had none, and goes by the Pods', async () => {
+  const pods = [100, 200, 200, 200].map((after) => [unready, { since: 3 * DAY + after }]);
+  const items = scene({ finished: true, lostAt: 3 * DAY + 100, pods });
+  items[0].metadata.managedFields.find(({ subresource }) => subresource).time = at(3 * DAY + 280);
+  const summary = async (flags) => (await reportOf(items, 3 * DAY + 300, flags)).deployments[0].summary;
+  expect(await summary([])).toContain('down for at least 20s');
+  expect(await summary(['--pods'])).toContain('down for at least 1m40s');
+});
+
+test('dips below the floor that keep coming are one incident, which ends two minutes after the last', () => {
+  const dips = Array.from({ length: 10 }, (_, index) => [
+    [100 + 100 * index, SHORT],
+    [130 + 100 * index, UP],
+  ]).flat();
+  const incident = openIncident(last(...dips, [1149]), 'floor_breach');
+  expect([second(incident.startedAt), incident.longest]).toEqual([100, 900_000]);
+  expect(openIncident(last(...dips, [1150]), 'floor_breach')).toBeUndefined();
+});
+
+test('one dip ends at once, and a later one is another', () => {
+  expect(openIncident(last([100, SHORT], [130, UP]), 'floor_breach')).toBeUndefined();
+  expect(second(openIncident(last([100, SHORT], [130, UP], [250, SHORT]), 'floor_breach').startedAt)).toBe(
+    250,
+  );
+});
+
+test.each([
+  [
+    'a scale to zero',
+    [[100, DOWN], [400], [430, { replicas: 0, sets: { a: [0] } }], [460, { replicas: 4, ...DOWN }]],
+    460,
+  ],
+  ['a clock that was set back', [[100, DOWN], [130, UP], [200], [3000, { ahead: -2700 }], [3030, DOWN]], 330],
+])('an outage after %s is a new one', (_, steps, start) => {
+  expect(second(openIncident(last(...steps), 'down').startedAt)).toBe(start);
+});
+
+test('an outage is no relapse of the first start', () => {
+  const { last: row } = play(
+    [quiet({ ...DOWN, says: ['ReplicaSetUpdated', 'a'] }), [30, quiet()[1]], [100], [500, DOWN]],
+    { recorded: true },
+  );
+  expect(second(openIncident(row, 'down').startedAt)).toBe(500);
+});
