@@ -1,5 +1,5 @@
 // What the advice goes by: a Deployment's history, with its release placed among the others.
-import { heldSince, troubleSince } from '../history/incidents.js';
+import { heldSince, lostPodsOf, troubleSince } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
 import type { Revision } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
@@ -7,7 +7,7 @@ import { hasRolledOut, isQuiet, type State } from '../history/state.js';
 import { cameShortlyBefore, isAfter } from '../history/times.js';
 import { imagesOf, type ReplicaSet } from '../model/objects.js';
 import type { Comparison } from '../model/template.js';
-import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES, GRACE } from '../status/pod-trouble.js';
 
 export interface Release {
   /** A release is in flight, or came shortly before the trouble. */
@@ -19,7 +19,10 @@ export interface Release {
   comparison: Comparison | null;
 }
 
-export interface Evidence extends History, Release {}
+export interface Evidence extends History, Release {
+  /** When the wider outage began that it is part of. */
+  onset: number | null;
+}
 
 export function recentRelease(history: History): Pick<Release, 'followsRelease' | 'releasedAt'> {
   const { reused, newSet, progressing } = history.status;
@@ -42,7 +45,8 @@ export function rolledOutAt(state: State): number | null {
 /** The trouble had begun by this time. */
 export function troubleAt(history: History): number {
   const short = heldSince(history, 'floor_breach') ?? heldSince(history, 'down');
-  return troubleSince(history) ?? short ?? history.status.list.to;
+  const byPods = history.diagnosis.cause?.since ?? Infinity;
+  return Math.min(troubleSince(history) ?? short ?? history.status.list.to, byPods);
 }
 
 /** Null until the templates have been compared, unless their images settle it. */
@@ -51,6 +55,15 @@ export function reallyDiffers({ comparison, baseline, status }: Evidence): boole
   return (
     (baseline && imagesOf(baseline.template).join() !== imagesOf(status.deployment.template).join()) || null
   );
+}
+
+export function releasedAt(revision: Revision | undefined): number | null {
+  return revision?.endedAt ?? revision?.startedAt ?? null;
+}
+
+/** False if either time is unknown. */
+export function isLongAfter(release: number | null, time: number | null): boolean {
+  return release !== null && time !== null && !cameShortlyBefore(release, time);
 }
 
 /** The oldest revision after this set's that was tried. */
@@ -66,7 +79,25 @@ export function mayOnlyBeSlow({ status, diagnosis, rollout }: State): boolean {
   return rollout !== null && !rollout.stall && !status.deployment.paused && !hasFailed;
 }
 
-/** Outside a rollout, this is what a drained or lost node looks like: no container has done anything wrong. */
-export function wasOnlyDisplaced({ rollout, diagnosis: { cause } }: State): boolean {
-  return !rollout && (cause?.reason === 'starting' || cause?.symptom === 'pod_not_ready');
+/** Its rollout is over, and it has had pods that served. */
+export function hasServed(history: History): boolean {
+  const [current] = history.revisions;
+  const completed = current?.outcome === 'completed' && current.fared !== 'untried';
+  return !history.rollout && (completed || lostPodsOf(history) === true);
+}
+
+/** No pod of the current template is known to have started, so whatever it asks for may never have been there. */
+export function isNewToPods(history: History): boolean {
+  return !history.status.newSet?.ready && !hasServed(history);
+}
+
+/** Nothing has gone wrong that a pod would not show on its way to being ready, and it has not taken too long. */
+export function isOnlyStarting({ status, diagnosis, rollout }: State): boolean {
+  const { cause } = diagnosis;
+  if (!cause || cause.servedFor || CONTAINER_FAILURES.has(cause.reason) || cause.reason === 'rejected')
+    return false;
+  if (cause.reason === 'starting' && cause.symptom !== 'no_network') return true;
+  if (cause.reason === 'not_ready' && diagnosis.earlierCause?.servedFor) return false;
+  const patience = cause.reason === 'not_ready' ? (status.deployment.deadlineSeconds ?? 600) * 1000 : GRACE;
+  return !rollout?.stall && status.list.to - cause.since < patience;
 }
