@@ -3,7 +3,7 @@ import { conditionOf } from '../model/objects.js';
 import { whyNoCause } from '../status/diagnosis.js';
 import { blockingCondition, wantsPods, type Status } from '../status/status.js';
 import { isQuiet, type State } from './state.js';
-import { isAfter, shortSince, unobservedSince } from './times.js';
+import { isAfter, onePodIsEnough, shortSince, unobservedSince } from './times.js';
 
 export interface Situation extends State {
   lostPods: boolean | null;
@@ -24,8 +24,7 @@ export interface IncidentRule {
 /** A set's status time is no evidence: a write that only removes its counts does not move it. */
 function downSince({ status, diagnosis, rollout }: State): number | null {
   const short = shortSince(status);
-  // Where one pod is enough, being short of pods and having none are the same.
-  if (short !== null && (status.floor ?? status.deployment.desired) === 1) return short;
+  if (short !== null && onePodIsEnough(status)) return short;
   const hasAllItsPods = !rollout && status.counts?.current === status.deployment.desired;
   const byPods = hasAllItsPods ? diagnosis.unreadySince : null;
   const bound = Math.min(countedAt(status) ?? Infinity, byPods ?? Infinity);

@@ -13,7 +13,7 @@ import {
 } from './incident-kinds.js';
 import { followLostPods, recoveredBetween } from './lost-pods.js';
 import type { State } from './state.js';
-import { RECENT, regainedLostPods } from './times.js';
+import { cameBackFromOutage, RECENT } from './times.js';
 
 const MINUTE = 60_000;
 /** Of each kind, for one Deployment. */
@@ -247,8 +247,8 @@ export function lostPodsOf({ incidents }: WithIncidents): boolean | null {
 /** It serves again after an outage, but too briefly to be sure. Its alerts are still held open. */
 export function isRecovering(found: WithIncidents): boolean {
   const outage = openIncident(found, 'outage');
-  // A new process did not see the outage, but the cluster may show that pods were lost after the rollout's end.
-  return !!outage && !found.status.noneReady && (outage.longest !== null || regainedLostPods(found.status));
+  // A new process did not see the outage, but the cluster may show that there was one.
+  return !!outage && !found.status.noneReady && (outage.longest !== null || cameBackFromOutage(found.status));
 }
 
 /** When it lost pods or began to fail, however often it has served for a moment since. */

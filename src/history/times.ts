@@ -112,11 +112,18 @@ export function shortSince({ deployment, pending }: Status): number | null {
   return !pending && condition?.status === 'False' ? condition.changedAt : null;
 }
 
-/** It became Available again after its rollout had finished, with no scale-up to explain the shortage. */
-export function regainedLostPods({ deployment, newSet, progressing }: Status): boolean {
+/** Where one pod is enough, being short of pods and having none are the same. Elsewhere `Available` also shows a dip. */
+export function onePodIsEnough({ floor, deployment }: Status): boolean {
+  return (floor ?? deployment.desired) === 1;
+}
+
+/** It had no pod for a while after its rollout had finished, with no scale-up to explain that. */
+export function cameBackFromOutage(status: Status): boolean {
+  const { deployment, newSet, progressing } = status;
   const finishedAt = progressing?.reason === FINISHED ? progressing.updatedAt : null;
   const available = conditionOf(deployment, 'Available');
   return (
+    onePodIsEnough(status) &&
     available?.status === 'True' &&
     isAfter(available.changedAt, finishedAt) &&
     (newSet?.generation === 1 || (newSet?.specWrittenAt ?? Infinity) < (finishedAt ?? 0))

@@ -72,12 +72,17 @@ describe('an outage', () => {
     expect(rows.map((row) => openOf(row, 'outage'))).toEqual([[], [0], [90], [90], [90], [90], [100]]);
   });
 
-  test('a process that starts just after one says so, but not after a first start', () => {
+  test('a process that starts just after one says so, but not after a first start or what may have been a dip', () => {
     const last = (...steps) => isRecovering(rowsOf(...steps, [150, { restart: true }]).at(-1));
-    expect(last(quiet(), [100, DOWN], [130, UP])).toBe(true);
+    const [down, up] = [{ sets: { a: [0, 1] } }, { sets: { a: [1] } }];
+    expect(last(quiet({ replicas: 1, ...up }), [100, down], [130, up])).toBe(true);
     expect(
-      last([100, { version: 'a', ...DOWN, says: [MOVING, 'a'] }], [130, { ...UP, says: [DONE, 'a'] }]),
+      last(
+        [100, { version: 'a', replicas: 1, ...down, says: [MOVING, 'a'] }],
+        [130, { ...up, says: [DONE, 'a'] }],
+      ),
     ).toBe(false);
+    expect(last(quiet(), [100, { sets: { a: [2, 4] } }], [130, UP])).toBe(false);
   });
 
   test('a Recreate is none', () => {

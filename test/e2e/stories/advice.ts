@@ -49,7 +49,7 @@ export async function followAdvice(life, exporter) {
     rounds,
     configurationIsGone,
     hasSickNode,
-    hadBadRelease: turns.some(({ version }) => isBad(version)),
+    badRevisions: truthOf(changes).flatMap(({ version, revision }) => (isBad(version) ? revision : [])),
   };
 }
 

@@ -168,18 +168,18 @@ export const PROMISES = {
       : [];
   },
 
-  'the suspect did go wrong': ({ advice: { rounds, hasSickNode, hadBadRelease, configurationIsGone } }) =>
-    rounds.flatMap(({ row: { suspect, summary }, states: [{ isBad }] }) => {
-      const mayBe = {
-        // One new pod on a sick node looks just like a bad release.
-        release: hadBadRelease || hasSickNode,
-        // A release that is stuck on its last pod looks just like a sick node.
-        node: hasSickNode && (suspect?.name === SICK || isBad),
-        // What made a version lose every pod may have been either.
-        configuration: configurationIsGone || isBad || hasSickNode,
-        environment: configurationIsGone || hadBadRelease || hasSickNode,
-      };
-      return suspect && !mayBe[suspect.kind] ? [`${suspect.kind}: ${suspect.evidence} ${summary}`] : [];
+  'the suspect is the true fault': ({ advice: { rounds, hasSickNode, badRevisions, configurationIsGone } }) =>
+    rounds.flatMap(({ row: { suspect, summary, revision }, states: [{ isBad, template, serving }] }) => {
+      const faults = [
+        ...(isBad ? badRevisions.map((number) => `release revision ${number}`) : []),
+        // A pod with a bad image never gets as far as its configuration.
+        configurationIsGone && !template.startsWith('bad') && 'configuration ConfigMap settings',
+        // A first rollout that has no pod needs something that, for all that the cluster shows, was never there.
+        configurationIsGone && revision === 1 && serving === 0 && 'release revision 1',
+        hasSickNode && `node ${SICK}`,
+      ];
+      const named = `${suspect?.kind} ${suspect?.name}`;
+      return suspect && !faults.includes(named) ? [`${named}: ${suspect.evidence} ${summary}`] : [];
     }),
 
   'the gate passes only what was fully available': ({ gates, changes }) =>
