@@ -11,6 +11,7 @@ import { createNamespace } from './harness/workload.ts';
 const cluster = useCluster();
 const shell = (command) => cluster.shell(command);
 const { rowOnce, stalledAt, serves, follow, isHelm3 } = adviser(cluster);
+const withPods = adviser(cluster, '--pods');
 
 describe.concurrent('with Helm', () => {
   /** Installs version 1.0 into `namespace`, as a release that is kept in another namespace. */
@@ -125,7 +126,7 @@ describe.concurrent('with Helm', () => {
     cluster.kubelet.held.add('helm-key/web');
     await web.upgrade('1.0', 'renamed');
     await failPod(cluster, await newPod(cluster, 'helm-key'), 'container_config');
-    const { suspect, rollbackTo } = await adviser(cluster, '--pods').stalledAt('helm-key', 2);
+    const { suspect, rollbackTo } = await withPods.stalledAt('helm-key', 2);
     expect(suspect.kind).toBe('configuration');
     await follow(rollbackTo);
     await serves('helm-key', '1.0');
@@ -143,7 +144,8 @@ describe.concurrent('with Helm', () => {
     const web = await release('helm-checksum');
     cluster.kubelet.held.add('helm-checksum/web');
     await web.upgrade('1.0', 'broken');
-    const { suspect, rollbackTo } = await stalledAt('helm-checksum', 2);
+    await failPod(cluster, await newPod(cluster, 'helm-checksum'), 'crash_loop');
+    const { suspect, rollbackTo } = await withPods.stalledAt('helm-checksum', 2);
     expect(suspect.kind).toBe('configuration');
     await follow(rollbackTo);
     await serves('helm-checksum', '1.0');
@@ -158,7 +160,8 @@ describe.concurrent('with Helm', () => {
     await release(namespace);
     cluster.kubelet.held.add(`${namespace}/web`);
     await shell(`kubectl -n ${namespace} ${change}`);
-    expect(await stalledAt(namespace, 2)).toMatchObject({
+    await failPod(cluster, await newPod(cluster, namespace), 'crash_loop');
+    expect(await withPods.stalledAt(namespace, 2)).toMatchObject({
       suspect: { kind: 'configuration', name: 'ConfigMap settings' },
       rollbackTo: null,
     });

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { adviser, captions } from './harness/advice.ts';
 import { bind, newPod, setReady } from './harness/kubelet.ts';
-import { failPod } from './harness/releases.ts';
+import { failPod, failPods } from './harness/releases.ts';
 import { useCluster } from './harness/use-cluster.ts';
 import { watch } from './harness/watch.ts';
 import { deploy } from './harness/workload.ts';
@@ -29,7 +29,7 @@ describe.concurrent('when the release is not at fault', () => {
     };
     expect([await withPods.stalledAt('restart', 2), await stalledAt('restart', 2)]).toMatchObject([
       expected,
-      expected,
+      { suspect: null, rollbackTo: null, noWayBack: expect.stringContaining('has the same template') },
     ]);
   });
 
@@ -45,15 +45,18 @@ describe.concurrent('when the release is not at fault', () => {
     });
   });
 
-  test('three new pods serve, and the fourth fails alone on its node', async () => {
-    const web = await deploy(cluster, 'node/web', { ...SHORT, replicas: 4 });
+  test('a new pod fails alone on its node, and three later ones serve', async () => {
+    const strategy = { rollingUpdate: { maxSurge: 2, maxUnavailable: 0 } };
+    const web = await deploy(cluster, 'node/web', { ...SHORT, replicas: 4, strategy });
     web.hold();
     await web.release('2.0');
-    for (const node of ['a', 'b', 'c', 'sick']) {
+    for (const node of ['sick', 'a', 'b', 'c']) {
       const pod = await newPodIn('node');
       await bind(cluster, pod, node);
-      await (node === 'sick' ? failPod(cluster, pod, 'crash_loop') : setReady(cluster, pod, true));
+      const started = { startTime: new Date().toISOString() };
+      await (node === 'sick' ? failPod(cluster, pod, 'crash_loop') : setReady(cluster, pod, true, started));
     }
+    await web.until((status) => status.updatedReplicas === 4 && status.replicas === 5);
     const row = await withPods.stalledAt('node', 2);
     expect(row).toMatchObject({ suspect: { kind: 'node', name: 'sick' }, rollbackTo: null });
     expect(row.noWayBack).toMatch(/kubectl describe node sick$/);
@@ -69,7 +72,8 @@ describe.concurrent('with kubectl', () => {
     await web.release('bad-1');
     await web.until((status) => status.updatedReplicas === 1);
     await web.release('bad-2');
-    const { suspect, rollbackTo } = await stalledAt('twice', 3);
+    await failPods(cluster, 'twice', 'bad-2', 'crash_loop');
+    const { suspect, rollbackTo } = await withPods.stalledAt('twice', 3);
     expect(suspect).toMatchObject({ kind: 'release', name: 'revision 2' });
     await follow(rollbackTo);
     await serves('twice', '1.0');
@@ -172,17 +176,17 @@ describe.concurrent('with kubectl', () => {
     await serves('lost', '1.0');
   });
 
-  test('a rollback that stalls can be abandoned', async () => {
+  test('a rollback that stalls is not sent back to the revision that it leaves', async () => {
     const web = await deploy(cluster, 'abandon/web', SHORT);
     await web.release('2.0');
     await web.settled();
     web.hold();
     await web.undo();
-    const { summary, rollbackTo } = await stalledAt('abandon', 3);
-    expect(summary).toContain('The rollback to revision 1 ');
-    expect(captions(rollbackTo)).toContain('abandons the rollback');
-    await follow(rollbackTo);
-    await serves('abandon', '2.0');
+    expect(await stalledAt('abandon', 3)).toMatchObject({
+      summary: expect.stringContaining('The rollback to revision 1 '),
+      rollbackTo: null,
+      noWayBack: expect.stringContaining('the revision that it left is not offered again'),
+    });
   });
 
   test("the stopgap under Argo CD's mark", async () => {

@@ -5,12 +5,12 @@ import { until } from '../../support/until.ts';
 export const isReady = (pod) =>
   pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
 
-export function setReady(cluster, { metadata: { namespace, name } }, ready) {
+export function setReady(cluster, { metadata: { namespace, name } }, ready, status = {}) {
   const conditions = [
     { type: 'Ready', status: ready ? 'True' : 'False', lastTransitionTime: new Date().toISOString() },
   ];
   return cluster.api('PATCH', `/api/v1/namespaces/${namespace}/pods/${name}/status`, {
-    status: { phase: 'Running', conditions },
+    status: { phase: 'Running', conditions, ...status },
   });
 }
 
