@@ -6,6 +6,7 @@ import { until } from '../support/until.ts';
 import { startMonitoring } from './alerting/monitoring.ts';
 import { minutes } from './alerting/pace.ts';
 import { startPrometheus } from './harness/prometheus.ts';
+import { failPod, UNTIL_FAILING } from './harness/releases.ts';
 import { useCluster } from './harness/use-cluster.ts';
 import { startVictoriaMetrics } from './harness/victoria-metrics.ts';
 import { deploy } from './harness/workload.ts';
@@ -25,18 +26,6 @@ const digest = ({ sent }) =>
     const firing = alerts.filter((alert) => alert.status === 'firing').map(({ labels }) => labels.alertname);
     return [receiver, status, ...firing].join(' ');
   });
-
-/** As a kubelet reports a container that it has been unable to start for two minutes. */
-async function breakPod(cluster, { metadata, spec }, waiting) {
-  const [{ name, image }] = spec.containers;
-  await cluster.api('PATCH', `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/status`, {
-    status: {
-      startTime: new Date(Date.now() - 120_000).toISOString(),
-      conditions: [{ type: 'Ready', status: 'False' }],
-      containerStatuses: [{ name, image, imageID: '', ready: false, restartCount: 0, state: { waiting } }],
-    },
-  });
-}
 
 /** Also makes changes come together, which at the faster pace they would not. */
 async function unscraped(target, meanwhile) {
@@ -80,7 +69,7 @@ describe.each([
       await until('the changes', async () =>
         exporter.row('shop', 'checkout').then(({ changes, tags }) => changes && !tags.includes('pending')),
       );
-    await breakPod(cluster, pod, { reason: 'CreateContainerConfigError', message: 'secret "db" not found' });
+    await failPod(cluster, pod, 'crash_loop');
     await sentAtLeast(monitoring, 1);
     const [{ labels, annotations }] = monitoring.sent()[0].alerts;
     expect({ ...labels, alertgroup: undefined }).toEqual({
@@ -91,12 +80,7 @@ describe.each([
       label_team: 'payments',
     });
     expect(annotations.status_page).toBe('https://census.example.com/deployments/shop/checkout');
-    for (const words of [
-      'Secret db does not exist',
-      'env DB_PASSWORD added',
-      'still serves 2 of 2',
-      'storefront',
-    ])
+    for (const words of ['exit code 3', 'env DB_PASSWORD added', 'still serves 2 of 2', 'storefront'])
       expect(annotations.description).toContain(words);
     expect(annotations.description).not.toContain('between crashes');
     expect(annotations.description).toMatch(/^The suspect is the release/);
@@ -191,12 +175,11 @@ describe.each([
       const { exporter } = target;
 
       await unscraped(target, async () => {
-        await limit.map(fleet, async (app) =>
-          breakPod(cluster, (await app.pods())[0], { reason: 'ImagePullBackOff' }),
-        );
+        await limit.map(fleet, async (app) => failPod(cluster, (await app.pods())[0], 'registry_down'));
         await until(
           'the storm',
           async () => (await exporter.samples('deployment_tag', { tag: 'failing' })).length === 100,
+          UNTIL_FAILING,
         );
       });
       await monitoring.has('ALERTS{alertname="DeploymentBelowFloor"}', 100);

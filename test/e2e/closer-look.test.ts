@@ -68,7 +68,7 @@ test('--events reads the Warnings of a troubled pod, and says so if it may not',
   await tell('no-warning', 'Normal', uid);
   await tell('of-another-pod', 'Warning', 'another');
 
-  const { kubeconfig, user } = await cluster.account('events', ['mounts']);
+  const { kubeconfig, user } = await cluster.account('mounts-reader', ['mounts']);
   async function grant(resource) {
     await cluster.kubectl([
       '-n',

@@ -5,7 +5,7 @@ import { until } from '../support/until.ts';
 import { startMonitoring } from './alerting/monitoring.ts';
 import { podOf, runPod } from './harness/installed-pod.ts';
 import { ROOT } from './harness/programs.ts';
-import { failPods } from './harness/releases.ts';
+import { failPods, UNTIL_FAILING } from './harness/releases.ts';
 import { useCluster } from './harness/use-cluster.ts';
 
 const cluster = useCluster();
@@ -13,6 +13,8 @@ const blocksOf = (language) =>
   [...shippedText('docs/walkthrough.md').matchAll(/```(\w+)\n([^`]+)```/g)].flatMap(([, own, text]) =>
     own === language ? text : [],
   );
+// A pod's name ends in a hash and five random characters.
+const withAnyPod = (text) => text.replace(/ pod web-\w+-\w{5}$/m, ' pod POD');
 const run = (commands) =>
   cluster.shell(`set -e; cd ${ROOT}; ${commands}`, { IMAGE: 'registry.example/rollout-census' });
 
@@ -28,17 +30,20 @@ test('from install to a broken release, and back', async () => {
 
   await run(breakIt);
   await failPods(cluster, 'shop', '1.27-bad', 'image_pull');
-  const { title, text } = await until('the notification', () =>
-    alertmanager.slack
-      .map(({ attachments }) => attachments[0])
-      .find((message) => message.title.includes('shop/web')),
+  const { title, text } = await until(
+    'the notification',
+    () =>
+      alertmanager.slack
+        .map(({ attachments }) => attachments[0])
+        .find((message) => message.title.includes('shop/web')),
+    UNTIL_FAILING,
   );
   expect(`${title}\n\n${text}\n`).toBe(notification);
 
   await expect
     .poll(async () => (await installed.get('/deployments/shop/web')).text)
     .toContain('--to-revision=1');
-  expect(await run(`${look.trim()} || test $? = 1`)).toBe(table);
+  expect(withAnyPod(await run(`${look.trim()} || test $? = 1`))).toBe(withAnyPod(table));
 
   const recipe = shippedText('docs/runbook.md').split('## The alert did not come')[1];
   const queries = recipe

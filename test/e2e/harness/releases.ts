@@ -75,13 +75,19 @@ const FAILURES = {
     restartCount: 0,
     state: { waiting: { reason: 'CreateContainerConfigError', message: `${missing} not found` } },
   }),
-  image_pull: (name) => ({
-    restartCount: 0,
-    state: {
-      waiting: { reason: 'ImagePullBackOff', message: `Back-off pulling image "${name}": not found` },
-    },
-  }),
+  image_pull: (name) => cannotPull(name, 'not found'),
+  registry_down: (name) => cannotPull(name, 'dial tcp 192.0.2.1:443: connect: connection refused'),
 };
+const cannotPull = (name, why) => ({
+  restartCount: 0,
+  state: { waiting: { reason: 'ImagePullBackOff', message: `Back-off pulling image "${name}": ${why}` } },
+});
+
+/**
+ * A timeout for a container that cannot start to be `failing`. That takes 90 s from when its pod was really made,
+ * since an earlier start is read as a node whose clock is behind. A crash loop is `failing` at once.
+ */
+export const UNTIL_FAILING = 150_000;
 
 /** Makes every pod with this tag fail so, as if it had started `age` seconds ago. Waits for there to be one. */
 export async function failPods(cluster, namespace, tag, cause, age = 100) {
