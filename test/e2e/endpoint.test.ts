@@ -139,7 +139,8 @@ describe('with the heap capped at 128 MiB', () => {
     const api = await apiServer(quietFleet(1));
     // It asks for ever fewer items, and gives up at one.
     const gaveUp = () => api.calls.slice(0, -1).some(({ query }) => query.get('limit') === '1');
-    api.intercept = () => !gaveUp() && answer;
+    api.intercept = () =>
+      !gaveUp() && ((response) => answer(response.setHeader('content-type', 'application/json')));
     const exporter = await owned(startExporter(api.args, capped));
     await expect.poll(() => exporter.metric('deployments')).toBe(1);
     expect(exporter.output.stderr).toContain('a page is over the limit of 128 MiB');
