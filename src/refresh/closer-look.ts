@@ -45,6 +45,20 @@ export function inTurn(rows: readonly Row[], triedAt: (row: Row) => number): Row
   return [...new Set(worst.flatMap((_, index) => queues.flatMap((queue) => queue[index] ?? [])))];
 }
 
+/** A server that has let a whole round time out is not asked again by this look. */
+export async function inRounds<T>(
+  rounds: T[][],
+  read: (item: T, lastFailure: ReadError | null) => Promise<unknown>,
+): Promise<void> {
+  let failure: ReadError | null = null;
+  for (const round of rounds) {
+    const known: ReadError | null = failure;
+    const answers: unknown[] = await Promise.all(round.map((item) => read(item, known)));
+    if (answers.every((one) => one instanceof ReadError) && answers[0]?.reason === 'timeout')
+      failure = answers[0];
+  }
+}
+
 export async function attempt<T>(
   { signal, onFailure }: Look,
   read: () => Promise<T>,

@@ -86,10 +86,10 @@ test('a file without ReplicaSets makes no claim about them', async () => {
 });
 
 describe('a name that is not in the census', () => {
-  test('is a 404 that suggests others', async () => {
+  test('is a 404 that leads to the list', async () => {
     const exporter = await serveDump([...quietFleet(2), ...family(STALLED)]);
     const { status, text } = await exporter.get('/deployments/shop/webb');
-    expect([status, namesIn(text)]).toEqual([404, ['shop/web']]);
+    expect([status, text]).toEqual([404, expect.stringContaining('See all Deployments')]);
   });
 
   test('may exist while the cluster cannot be read', async () => {

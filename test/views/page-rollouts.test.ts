@@ -66,7 +66,7 @@ test('the counts lead to their rows, and the tabs keep the filters that both lis
 });
 
 test.each([
-  ['/?label=blue', 200, 'shop/web'],
+  ['/?label=team=blue', 200, 'shop/web'],
   ['/?label=green', 200, 'write team=green'],
   ['/?label=team:red&q=api', 400, /Bad label filter[^]*value="api"[^]*value="team:red"/],
   ['/rollouts?since=last+night&q=api', 400, /is not a time[^]*value="api"/],

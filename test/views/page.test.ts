@@ -63,16 +63,9 @@ describe('with 5,000 Deployments and 600 findings', () => {
     expect(findingsOn(counts[1].href.slice(2))).toEqual(Array(30).fill(expect.stringMatching(/^yard\//)));
   });
 
-  test('the other namespaces are one link away', () => {
-    const { href, text } = linksOf(partOf(first, 'by-namespace')).at(-1);
-    const page = pageOf(census, { query: href.slice(2) });
-    const all = linksOf(partOf(page, 'by-namespace'));
-    expect([text, all.length, all.at(-1)]).toEqual([
-      'Show 244 more',
-      253,
-      { text: 'Show fewer', href: './' },
-    ]);
-    expect(linksOf(partOf(page, 'findings-pager'))[0].href).toBe('./?show=namespaces&page=2#findings');
+  test('the other namespaces are counted, and the form lists them all', () => {
+    expect(partOf(first, 'by-namespace')).toContain('and 244 more');
+    expect(first.match(/<option>/g)).toHaveLength(252);
   });
 
   test('it pages, and the first view stays under 200 kB', () => {

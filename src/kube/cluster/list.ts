@@ -4,7 +4,7 @@ import type { Malformed } from '../../model/objects.js';
 import { isMalformed } from '../decode/wire.js';
 import { FULL_PAGE_BYTES, MAX_HELD, MAX_PAGES, PAGE_BYTES, PAGE_ITEMS } from '../limits.js';
 import { ReadError } from '../source.js';
-import { pageTooLarge, repeating, tooLong } from './failures.js';
+import { notAList, pageTooLarge, tooLong } from './failures.js';
 import { fetchPage } from './page.js';
 import type { Query, Session } from './session.js';
 
@@ -77,7 +77,7 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
   const malformed: Malformed[] = [];
   const seen = new Set<string>();
   const refuseRepeat = (mark: string): void => {
-    if (seen.has(mark)) throw repeating(query);
+    if (seen.has(mark)) throw notAList(query, 'it repeats itself instead of ending');
     seen.add(mark);
   };
   const key = `${query.kind} ${query.scope}`;

@@ -3,12 +3,9 @@ import { z } from 'zod';
 import { clip } from '../../text/printable.js';
 import type { ClusterEvent } from '../../model/event.js';
 import type { Malformed } from '../../model/objects.js';
-import { decodePlain } from './json.js';
+import { decodePlain, text, time } from './json.js';
 
 export type ListedEvent = ClusterEvent & { uid: string; namespace: string; name: string };
-
-const text = z.string().nullish();
-const time = z.string().transform(Date.parse).pipe(z.number()).catch(0);
 
 const event = z
   .object({
@@ -35,7 +32,7 @@ const event = z
       uid: about.uid ?? null,
       fieldPath: about.fieldPath ?? null,
     },
-    at: Math.max(rest.lastTimestamp, rest.eventTime, rest.series?.lastObservedTime ?? 0) || null,
+    at: rest.series?.lastObservedTime ?? rest.lastTimestamp ?? rest.eventTime ?? null,
   }));
 
 /** One Event, parsed from JSON or YAML. */

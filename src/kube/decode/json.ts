@@ -4,9 +4,15 @@ import { allContainers, type Container, type Malformed, type Template } from '..
 import { TEMPLATE_HASH_LABEL, templateOf } from './template.js';
 import { isMalformed, type Kind, type WireFormat, type WireObject } from './wire.js';
 
-const text = z.string().nullish();
+export const text = z.string().nullish();
 const count = z.int().nonnegative().nullish();
-const time = z.string().transform(Date.parse).pipe(z.number('expected a time')).nullish();
+// A container that could not be started is given the epoch as its start.
+export const time = z
+  .string()
+  .transform(Date.parse)
+  .pipe(z.number('expected a time'))
+  .transform((ms) => (ms > 0 ? ms : null))
+  .nullish();
 // Typed YAML leaves values such as `version: 2` unquoted.
 const labels = z
   .record(
@@ -163,7 +169,7 @@ function canonical(value: unknown): string {
 
 const list = z.object({
   kind: z.string(),
-  metadata: z.object({ continue: text, remainingItemCount: count }).nullish(),
+  metadata: z.object({ continue: text }).nullish(),
   items: z.array(z.unknown()).nullable(),
 });
 
@@ -186,12 +192,7 @@ export const json: WireFormat = {
       onItem(fromPlain(item));
       newest = Math.max(newest, versionOf(item) || 0);
     }
-    return {
-      count: data.items?.length ?? 0,
-      continueToken: data.metadata?.continue ?? '',
-      newest,
-      remaining: data.metadata?.remainingItemCount ?? null,
-    };
+    return { count: data.items?.length ?? 0, continueToken: data.metadata?.continue ?? '', newest };
   },
   statusMessage: (body) =>
     z.object({ kind: z.literal('Status'), message: z.string() }).parse(parse(body)).message,

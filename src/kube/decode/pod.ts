@@ -2,18 +2,9 @@ import { z } from 'zod';
 import type { Malformed } from '../../model/objects.js';
 import type { EndedRun, Pod, PodContainer, Volume } from '../../model/pod.js';
 import { safeImage } from '../../text/secrets.js';
-import { decodePlain } from './json.js';
+import { decodePlain, text, time } from './json.js';
 import { onServerClock } from './node-clock.js';
 import { isMalformed } from './wire.js';
-
-const text = z.string().nullish();
-// A container that could not be started is given the epoch as its start.
-const time = z
-  .string()
-  .transform(Date.parse)
-  .pipe(z.number('expected a time'))
-  .transform((ms) => (ms > 0 ? ms : null))
-  .nullish();
 
 const state = z
   .object({

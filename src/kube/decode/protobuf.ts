@@ -48,7 +48,7 @@ function startPage(reader: Reader): Page {
   const { selfLink, resourceVersion, continueToken, remainingItemCount } = readListMeta(reader, end);
   // Text that has swallowed the continue token holds its tag, which is a control character.
   if (/\p{Cc}/u.test(selfLink + resourceVersion) || (remainingItemCount && !continueToken)) damaged();
-  return { count: 0, continueToken, remaining: remainingItemCount || null, newest: 0 };
+  return { count: 0, continueToken, newest: 0 };
 }
 
 /**

@@ -43,7 +43,6 @@ export type OnItem<T> = (item: T | Malformed) => void;
 export interface Page {
   count: number;
   continueToken: string;
-  remaining: number | null;
   /** The highest resource version among the items that were decoded, or 0. */
   newest: number;
 }

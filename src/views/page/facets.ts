@@ -50,17 +50,10 @@ export function facets(view: View): Html {
 
 function namespaceFacet(view: View, rows: Row[]): Html | false {
   const counts = worstGroups(rows, (row) => (isWorthTelling(row) ? row.status.deployment.namespace : null));
-  const all = view.query.get('show') === 'namespaces';
-  const shown = all ? counts : counts.slice(0, MOST_NAMESPACES);
-  const href = hrefWith(view, {}, { show: all ? '' : 'namespaces', page: view.query.get('page') ?? '' });
-  const rest =
-    counts.length > MOST_NAMESPACES &&
-    html`<li>
-      <a id="more-namespaces" class="rest narrow" href="${href}"
-        >${all ? 'Show fewer' : `Show ${counts.length - shown.length} more`}</a
-      >
-    </li>`;
-  return facet(view, 'namespace', 'Findings in', shown, rest);
+  // The form's list has them all.
+  const more = counts.length - MOST_NAMESPACES;
+  const rest = more > 0 && html`<li class="soft">and ${more} more</li>`;
+  return facet(view, 'namespace', 'Findings in', counts.slice(0, MOST_NAMESPACES), rest);
 }
 
 /** Without --pods every cause is unknown, which is not worth a count. */

@@ -1,25 +1,14 @@
 // Says why a Deployment is not in the census. Only a current, whole read can show that it does not exist.
 import { statusOf } from '../../refresh/snapshot.js';
-import type { Row } from '../../track/row.js';
 import { within, type PageContext } from './context.js';
 import { isBehind } from './freshness.js';
-import { html, type Html } from './html.js';
 import { messagePage, type Page } from './layout.js';
-import { deploymentLink, rowIdOf } from './parts.js';
-
-const MOST_SUGGESTED = 8;
 
 export function missingPage(everywhere: PageContext, namespace: string, name: string): Page {
   const context = within(everywhere, [namespace]);
   const scope = statusOf(context.snapshot, namespace);
   const answer = (status: number, title: string, why: string): Page =>
-    messagePage(
-      context,
-      status,
-      `${title} ${namespace}/${name}`,
-      why,
-      status === 404 && suggestions(context, namespace, name),
-    );
+    messagePage(context, status, `${title} ${namespace}/${name}`, why);
   if (!scope) return answer(404, 'No data on', `This exporter does not read namespace ${namespace}.`);
   if (scope.malformed.some((object) => object.kind === 'Deployment' && object.name === name))
     return answer(
@@ -35,27 +24,5 @@ export function missingPage(everywhere: PageContext, namespace: string, name: st
     404,
     'No Deployment',
     "It may have been deleted, be misspelt, or be left out by the exporter's --selector.",
-  );
-}
-
-function suggestions(context: PageContext, namespace: string, name: string): Html | false {
-  const likeness = ({ status: { deployment: other } }: Row): number =>
-    (other.name === name ? 4 : 0) +
-    (other.name.includes(name.slice(0, 3)) ? 2 : 0) +
-    (other.namespace === namespace ? 1 : 0);
-  const links = context.snapshot.rows
-    .filter((row) => likeness(row) > 0)
-    .sort((a, b) => likeness(b) - likeness(a))
-    .slice(0, MOST_SUGGESTED)
-    .map(
-      ({ status: { deployment } }) =>
-        html`<li>${deploymentLink(context, rowIdOf('similar', deployment), deployment)}</li>`,
-    );
-  return (
-    links.length > 0 &&
-    html`<h2>Similar Deployments</h2>
-      <ul class="similar">
-        ${links}
-      </ul>`
   );
 }

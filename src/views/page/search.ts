@@ -20,7 +20,6 @@ export function filteredPage(
   render: (view: View) => { title: string; content: Html },
 ): Page {
   const { filter, mistakes } = parseFilter(query, context.snapshot, TABS[tab].keys);
-  filter.label = filter.label.map((term) => completeLabel(term, context));
   for (const key of PAGE_KEYS) {
     const asked = query.get(key) ?? '1';
     if (!/^[1-9]\d*$/.test(asked)) mistakes.push(`Bad ${key}: "${asked}" is not a page number.`);
@@ -34,27 +33,18 @@ export function filteredPage(
   return { page: layout(view, title, content), status: 200 };
 }
 
-/** To a selector, `shop` asks for a label of that name. A person who types it means `team=shop`. */
-function completeLabel(term: string, { snapshot: { rows }, labelKeys }: PageContext): string {
-  if (/[^\w.-]/.test(term) || rows.some(({ status }) => Object.hasOwn(status.deployment.labels, term)))
-    return term;
-  const key = labelKeys.find((one) => rows.some(({ status }) => status.deployment.labels[one] === term));
-  return key ? `${key}=${term}` : term;
-}
-
 export function searchForm(view: View): Html {
   const { filter, labelKeys, root, tab } = view;
   const kept = (['tag', 'cause', 'suspect', 'kind', 'outcome', 'failed'] as const).filter(
     (key) => filter[key].length > 0,
   );
-  const show = view.query.get('show');
   // Without `autocomplete`, Back would bring up fields that differ from the list.
   return html`<form
       id="search"
       role="search"
       action="${root}${tab}"
       autocomplete="off"
-      data-applied="${queryText(filter, { show: show ?? '' })}"
+      data-applied="${queryText(filter)}"
     >
       <label class="unseen" for="q">Search names and images</label>
       <input
@@ -78,7 +68,6 @@ export function searchForm(view: View): Html {
           />`
       }
       ${kept.map((key) => html`<input type="hidden" name="${key}" value="${filter[key].join()}" />`)}
-      ${!!show && html`<input type="hidden" name="show" value="${show}" />`}
       ${tab === 'rollouts' && html`<div class="period">${timeField(view, 'since', 'From')} ${timeField(view, 'until', 'to')} <span id="zone" class="soft">UTC</span></div>`}
       <button>Filter</button>
     </form>

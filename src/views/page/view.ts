@@ -28,11 +28,11 @@ export function queryText(filter: Partial<Filter>, more: Record<string, string> 
 
 /** The same list with some filters replaced. From a Deployment's page, the list of Deployments. */
 export function hrefWith(
-  { root, tab = '', filter, query: asked }: PageContext & Partial<View>,
+  { root, tab = '', filter }: PageContext & Partial<View>,
   changes: Partial<Filter>,
   more?: Record<string, string>,
 ): string {
-  const query = queryText({ ...filter, ...changes }, { show: asked?.get('show') ?? '', ...more });
+  const query = queryText({ ...filter, ...changes }, more);
   return `${root}${tab}${query && `?${query}`}`;
 }
 
