@@ -58,7 +58,7 @@ export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 /** The tool that deployed something, and so has its own way back. */
 export interface Manager {
   /** `label` is only a word in the managed-by label: a chart that was merely rendered has that too. */
-  kind: 'operator' | 'argo' | 'flux_helm' | 'flux_kustomize' | 'helm' | 'label';
+  kind: 'operator' | 'flagger' | 'argo' | 'flux_helm' | 'flux_kustomize' | 'helm' | 'label';
   tool: string;
   /** The tool's own name for what it deployed, such as a Helm release. */
   release: string | null;
@@ -71,6 +71,14 @@ export interface Writer {
   name: string;
   at: number;
 }
+
+/** The field managers of each tool. Argo CD also has `argocd-server`, but that is a person in its UI. */
+export const WRITES_AS: Partial<Record<Manager['kind'], RegExp>> = {
+  argo: /^argocd-(?:application-)?controller$/,
+  flux_helm: /^helm-controller$/,
+  flux_kustomize: /^kustomize-controller$/,
+  helm: /helm(?!-controller)/i,
+};
 
 export interface Deployment extends Stamps {
   uid: string;

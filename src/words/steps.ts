@@ -14,11 +14,6 @@ export interface Step {
   command: string | null;
 }
 
-interface Named {
-  namespace: string;
-  name: string;
-}
-
 interface Return extends WayBack {
   deployment: Deployment;
   /** For example `revision 6 (api:2.3)`. */
@@ -31,31 +26,29 @@ const STEPS: Record<Manager['kind'], (to: Return, manager: Manager) => Step[]> =
   argo(to, manager) {
     // An application outside Argo CD's own namespace is tracked as `namespace_name`.
     const app = (verb: string): string =>
-      `argocd app ${verb} ${argument(manager.release?.replace('_', '/') ?? '')}`;
+      `argocd app ${verb} ${argument(manager.release?.replace('_', '/') ?? 'APPLICATION')}`;
+    const unnamed = manager.release === null ? ' Fill in APPLICATION from "argocd app list".' : '';
+    const stopgap = {
+      caption: `Only if Git cannot be changed now, go back with kubectl. This is a stopgap: Argo CD undoes it at the next sync, and at once if self-heal is on.${pruneWarning(to)}`,
+      command: commandOf(to),
+    };
     return [
-      revertInGit(to, manager),
+      revertInGit(to, describeManager(manager)),
       {
-        caption:
-          'End the bad sync if it is still running, since Argo CD refuses another until then. If it has ended, this only says so.',
+        caption: `End the bad sync if it is still running, since Argo CD refuses another until then. If it has ended, this only says so.${unnamed}`,
         command: `${app('terminate-op')}; ${app('wait')} --operation --timeout 60`,
       },
       { caption: 'Sync the application, unless it syncs by itself.', command: app('sync') },
       ...resume(to),
-      ...stopgap(to, 'Argo CD undoes it at the next sync, and at once if self-heal is on'),
+      ...(to.onlyConfiguration ? [] : [stopgap]),
     ];
   },
-  flux_kustomize: (to, manager) => [
-    revertInGit(to, manager),
+  flux_kustomize: (to, manager) => withFlux(to, manager, 'Kustomization'),
+  flux_helm: (to, manager) => withFlux(to, manager, 'HelmRelease'),
+  // Flagger names its copy after the Canary's target, and waits for that copy unless it skips the analysis.
+  flagger: (to, { release }) => [
     {
-      caption: 'Have Flux apply it now.',
-      command: `flux -n ${shellWord(manager.namespace ?? 'flux-system')} reconcile kustomization ${argument(manager.release ?? '')} --with-source`,
-    },
-    ...resume(to),
-    ...stopgap(to, 'Flux undoes it when it next reconciles'),
-  ],
-  flux_helm: (to, { release, namespace }) => [
-    {
-      caption: `Revert the change to the Flux HelmRelease ${[namespace, release].filter(Boolean).join('/')} in Git, so that it gives ${to.release} again. A rollback with Helm or kubectl is only a stopgap, which Flux may undo.`,
+      caption: `Undo the change in Deployment ${to.deployment.name.replace(/-primary$/, '')}, which Flagger copies to this one, so that this one gets ${to.release} again. Flagger copies nothing while this one is not ready, so set skipAnalysis: true on Canary ${release ?? ''} in the same change, and remove that afterwards.`,
       command: null,
     },
     ...resume(to),
@@ -69,8 +62,8 @@ const STEPS: Record<Manager['kind'], (to: Return, manager: Manager) => Step[]> =
   ],
 };
 
-/** `command` is kubectl's, whichever tool manages the Deployment. `brief` is for a notification. */
-export function stepsBack(row: Row): { steps: Step[]; command: string; brief: string } | null {
+/** `command` is kubectl's, and null where a tool must do it. `brief` is for a notification. */
+export function stepsBack(row: Row): { steps: Step[]; command: string | null; brief: string } | null {
   const { wayBack } = row.advice;
   if (!wayBack) return null;
   const to = { ...wayBack, deployment: row.status.deployment, release: describeRelease(row, wayBack.set) };
@@ -80,7 +73,7 @@ export function stepsBack(row: Row): { steps: Step[]; command: string; brief: st
       command,
     }),
   );
-  return { steps, command: commandOf(to), brief: printable(inBrief(to)) };
+  return { steps, command: to.tool ? null : commandOf(to), brief: printable(inBrief(to)) };
 }
 
 /** The command itself, or else one sentence. */
@@ -90,7 +83,9 @@ function inBrief(to: Return): string {
   const paused = deployment.paused ? ' Then resume the Deployment.' : '';
   if (tool.kind !== 'helm') return `${STEPS[tool.kind](to, tool)[0]?.caption ?? ''}${paused}`;
   const force = to.others.length > 0 ? ', on Helm 4 with --force-conflicts' : '';
-  return `Run "${helm(to, tool, 'history')}". ${findNumber(to, tool)} Then run "${helm(to, tool, 'rollback')} NUMBER"${force}.${paused}`;
+  const images = imagesToCheck(to);
+  const check = images && ` Check that "${helm(to, tool, 'get manifest')} --revision NUMBER" has ${images}.`;
+  return `Run "${helm(to, tool, 'history')}". ${findNumber(to)}${check} Then run "${helm(to, tool, 'rollback')} NUMBER"${force}.${paused}`;
 }
 
 function commandOf(to: Return): string {
@@ -104,26 +99,21 @@ function withKubectl(to: Return): Step[] {
   if (!manager || manager.kind === 'label') return byHand(to);
   const conflict =
     manager.kind === 'helm' ? ' If the next Helm 4 upgrade reports a conflict, add --force-conflicts.' : '';
-  const who = clip(inWords(to.others), 120);
-  return byHand(to, `Use kubectl, since ${who} has changed it outside ${manager.tool}.${conflict}`);
+  const why =
+    to.others.join() === 'argocd-server'
+      ? "It was edited in Argo CD's UI, so there is no commit to revert."
+      : `Use kubectl, since ${othersOf(to)} has changed it outside ${manager.tool}.`;
+  return byHand(to, ` ${why}${conflict}`);
 }
 
 /** kubectl refuses to undo a paused Deployment, and resuming it first would let the bad release spread. */
-function byHand(to: Return, note?: string): Step[] {
-  const { deployment, set, revision, release, mayBePruned } = to;
-  const caption = (what: string): string =>
-    [
-      what,
-      note,
-      mayBePruned.length > 0 &&
-        `It needs ${inWords(mayBePruned)}, so check first that nothing has pruned that.`,
-    ]
-      .filter(Boolean)
-      .join(' ');
+function byHand(to: Return, note = ''): Step[] {
+  const { deployment, set, revision, release } = to;
+  const notes = `${note}${pruneWarning(to)}`;
   if (!deployment.paused)
     return [
       {
-        caption: caption(`Go back to ${release}.`),
+        caption: `Go back to ${release}.${notes}`,
         command: `${kubectl(deployment, 'rollout undo')} --to-revision=${revision}`,
       },
     ];
@@ -136,7 +126,7 @@ function byHand(to: Return, note?: string): Step[] {
   const patch = `'[{"op":"replace","path":"/spec/template","value":'"$(${template})"'}${dropHash}]'`;
   return [
     {
-      caption: caption(`While it is still paused, give it the template of ${release} again.`),
+      caption: `While it is still paused, give it the template of ${release} again.${notes}`,
       command: `${kubectl(deployment, 'patch')} --type=json -p ${patch}`,
     },
     ...resume(to),
@@ -150,68 +140,96 @@ function byHand(to: Return, note?: string): Step[] {
 function withHelm(to: Return, manager: Manager): Step[] {
   const force =
     to.others.length > 0
-      ? `${clip(inWords(to.others), 120)} changed it too, so on Helm 4 add --force-conflicts.`
+      ? `${othersOf(to)} changed the Deployment too, so on Helm 4 add --force-conflicts.`
       : 'If Helm 4 reports a conflict, --force-conflicts overwrites what others have set, such as the number of replicas.';
-  const deployed = to.goodAt === null ? '' : `, deployed at ${dateInWords(to.goodAt)}`;
+  const list = {
+    caption: `List Helm's releases, to find the NUMBER of the last good one. ${findNumber(to)} Helm's numbers are not the Deployment's revisions.`,
+    command: helm(to, manager, 'history'),
+  };
+  const rollBack = {
+    caption: `Roll back to release NUMBER, which brings back ${to.release}. ${force}`,
+    command: `${helm(to, manager, 'rollback')} NUMBER`,
+  };
+  const images = imagesToCheck(to);
+  if (!images) return [list, rollBack, ...resume(to)];
   // A fix that was made by hand leaves no mark once Helm has written over it.
-  const orElse =
-    to.onlyConfiguration || to.deployment.paused
-      ? ''
-      : ` If it does not, run "${commandOf(to)}" instead, and stop there.`;
-  return [
-    {
-      caption: `The last good template is ${to.release}${deployed}. List Helm's releases. Their numbers are not the Deployment's, and -o yaml shows the zone of their times.`,
-      command: helm(to, manager, 'history'),
-    },
-    {
-      caption: `${findNumber(to, manager)}${orElse}`,
-      command: null,
-    },
-    { caption: `Run "${helm(to, manager, 'rollback')} NUMBER". ${force}`, command: null },
-    ...resume(to),
-  ];
+  const check = {
+    caption: `Check that release NUMBER has ${images}. If it does not, skip to the last step.`,
+    command: `${helm(to, manager, 'get manifest')} --revision NUMBER | grep -w image`,
+  };
+  const orElse = {
+    caption: `Only if release NUMBER does not have ${images}, go back with kubectl instead.${pruneWarning(to)}`,
+    command: commandOf(to),
+  };
+  return [list, check, rollBack, ...resume(to), orElse];
 }
 
 /**
  * A retried upgrade leaves no trace in the Deployment, and nor does a good one that changed only a Secret or the
  * number of replicas. So only the time of the first bad release finds the last good one.
  */
-function findNumber(to: Return, manager: Manager): string {
-  const which =
-    to.badAt === null
-      ? 'NUMBER is the last release before the bad change.'
-      : `The bad release is the last one from no later than ${dateInWords(to.badAt)}. NUMBER is the one before it, passing over any that failed.`;
-  return `${which} Check that "${helm(to, manager, 'get manifest')} --revision NUMBER" has ${imagesToCheck(to)}.`;
+function findNumber({ badAt }: Return): string {
+  return badAt === null
+    ? 'NUMBER is the last release before the bad change.'
+    : `The bad release is the last one from no later than ${dateInWords(badAt)}. NUMBER is the one before it, passing over any that failed. Add -o yaml to see the time zone of each.`;
 }
 
+/** Empty if no image changed, since the bad release would then pass the check too. */
 function imagesToCheck({ set, deployment }: Return): string {
-  const [good, current] = [imagesOf(set.template), imagesOf(deployment.template)];
-  const changed = good.filter((image) => !current.includes(image));
-  return inWords((changed.length > 0 ? changed : good.slice(0, 1)).map(clipImage), 3);
+  const changed = imagesOf(set.template).filter((image) => !imagesOf(deployment.template).includes(image));
+  return inWords(changed.map(clipImage), 3);
 }
 
 function helm({ deployment }: Return, { release, namespace }: Manager, verb: string): string {
   return `helm -n ${shellWord(namespace ?? deployment.namespace)} ${verb} ${argument(release ?? '')}`;
 }
 
-function revertInGit(to: Return, manager: Manager): Step {
-  return {
-    caption: `Revert the change in Git, so that ${describeManager(manager)} deploys ${to.release} again.`,
-    command: null,
+function withFlux(to: Return, { namespace, release }: Manager, kind: string): Step[] {
+  const on = (verb: string): string =>
+    `-n ${shellWord(namespace ?? 'flux-system')} ${verb} ${kind.toLowerCase()} ${argument(release ?? '')}`;
+  // `--with-source` fetches only a HelmRelease's chart. Its values come through the Kustomization that its labels name.
+  const label = '.metadata.labels.kustomize\\.toolkit\\.fluxcd\\.io';
+  const fetchValues = {
+    caption: 'Update the HelmRelease from Git. Skip this if no Kustomization applies it.',
+    command: `flux $(kubectl ${on('get')} -o jsonpath='-n {${label}/namespace} reconcile kustomization {${label}/name}') --with-source`,
   };
+  const apply = {
+    caption: 'Have Flux apply the revert now. Flux may first wait for the bad release to time out.',
+    command: `flux ${on('reconcile')} --with-source`,
+  };
+  const stopgap = {
+    caption: `Only if Git cannot be changed now or Flux is too slow, suspend the ${kind} and go back with kubectl. This is a stopgap: Flux updates nothing in the ${kind} until you resume it.${pruneWarning(to)}`,
+    command: `flux ${on('suspend')} && ${commandOf(to)}`,
+  };
+  const endStopgap = {
+    caption: `After that stopgap, resume the ${kind} once "flux get all -A" shows that Flux has fetched the revert. Any sooner may bring the bad release back.`,
+    command: `flux ${on('resume')}`,
+  };
+  return [
+    revertInGit(to, `the Flux ${kind} ${[namespace, release].filter(Boolean).join('/')}`),
+    ...(kind === 'HelmRelease' ? [fetchValues, apply] : [apply]),
+    ...resume(to),
+    ...(to.onlyConfiguration ? [] : [stopgap, endStopgap]),
+  ];
 }
 
-function stopgap(to: Return, warning: string): Step[] {
-  const steps = to.onlyConfiguration ? [] : byHand(to, `This is a stopgap: ${warning}.`);
-  return steps.map(({ caption, command }, index) => ({
-    caption: index === 0 ? `Only if Git cannot be changed now: ${caption}` : `After that stopgap: ${caption}`,
-    command,
-  }));
+function revertInGit(to: Return, deployer: string): Step {
+  const also = to.others.length > 0 ? ` That may not undo what ${othersOf(to)} changed outside Git.` : '';
+  const caption = `Revert the change in Git, so that ${deployer} deploys ${to.release} again.${also}`;
+  return { caption, command: null };
 }
 
 function resume({ deployment }: Return): Step[] {
-  const caption = 'Resume the Deployment, now that it has the good template.';
+  const caption = 'Once the Deployment has the good template, resume it if it is still paused.';
   return deployment.paused ? [{ caption, command: kubectl(deployment, 'rollout resume') }] : [];
+}
+
+function pruneWarning({ mayBePruned: names }: Return): string {
+  return names.length > 0 ? ` It needs ${inWords(names)}, so check first that nothing has pruned that.` : '';
+}
+
+function othersOf({ others }: Return): string {
+  return clip(inWords(others), 120);
 }
 
 /** Anyone who can annotate a Deployment chooses these names, so one must not pass for a flag. */
@@ -219,7 +237,7 @@ function argument(name: string): string {
   return shellWord(name.replace(/^-+/, ''));
 }
 
-export function kubectl({ namespace, name }: Named, verb: string): string {
+export function kubectl({ namespace, name }: Pick<Deployment, 'namespace' | 'name'>, verb: string): string {
   return `kubectl -n ${shellWord(namespace)} ${verb} ${shellWord(`deployment/${name}`)}`;
 }
 

@@ -1,8 +1,9 @@
 // A real Argo CD on a test's control plane. conda-forge's `argocd` is the whole program.
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { request } from '../support/client.ts';
 import { kubeconfigFor } from '../support/scratch.ts';
-import { freePort, start } from '../e2e/harness/programs.ts';
+import { findProgram, freePort, start } from '../e2e/harness/programs.ts';
 import { createNamespace } from '../e2e/harness/workload.ts';
 
 const definitionOf = (kind) => ({
@@ -60,9 +61,10 @@ export async function startArgo(cluster) {
   };
   for (const [name, args] of Object.entries(components)) {
     const flags = [...args, `--redis=127.0.0.1:${redis}`, `--metrics-port=${await freePort()}`];
-    const program = await cluster.own(
-      start('argocd', flags, { env: { ...env, ARGOCD_BINARY_NAME: `argocd-${name}` } }),
-    );
+    // As in Argo CD's image. The name chooses the component, and is its field manager where it sets none.
+    const link = join(folder.path, `argocd-${name}`);
+    symlinkSync(findProgram('argocd'), link);
+    const program = await cluster.own(start(link, flags, { env }));
     if (name === 'server')
       await program.ready(async () => (await request(`http://127.0.0.1:${server}/healthz`)).status === 200);
   }

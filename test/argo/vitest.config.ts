@@ -1,9 +1,10 @@
-// Argo CD is a large download, so it is no part of `npm test` or `npm run test:e2e`.
+// Argo CD and Flux are large downloads, so they are no part of `npm test` or `npm run test:e2e`.
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['test/argo/*.spec.ts'],
+    fileParallelism: false,
     reporters: 'verbose',
     testTimeout: 300_000,
     hookTimeout: 300_000,

@@ -69,7 +69,9 @@ describe.concurrent('with Helm', () => {
   test('the previous release comes back whole, and a later upgrade succeeds', async () => {
     const web = await release('helm');
     await web.upgrade('bad');
-    await follow((await stalledAt('helm', 2)).rollbackTo);
+    const { rollbackTo } = await stalledAt('helm', 2);
+    expect(rollbackTo.command).toBeNull();
+    await follow(rollbackTo);
     await web.isBackAndUpgrades();
   });
 
@@ -145,6 +147,10 @@ describe.concurrent('with Helm', () => {
     await web.upgrade('1.0', 'broken');
     const { suspect, rollbackTo } = await stalledAt('helm-checksum', 2);
     expect(suspect.kind).toBe('configuration');
+    expect(rollbackTo.steps.map(({ command }) => command)).toEqual([
+      'helm -n releases history helm-checksum',
+      'helm -n releases rollback helm-checksum NUMBER',
+    ]);
     await follow(rollbackTo);
     await serves('helm-checksum', '1.0');
     cluster.kubelet.held.delete('helm-checksum/web');
@@ -168,7 +174,8 @@ describe.concurrent('with Helm', () => {
     const web = await release('helm-edit');
     await shell('kubectl -n helm-edit set image deployment/web web=registry.example/web:bad');
     const { rollbackTo } = await stalledAt('helm-edit', 2);
-    expect(rollbackTo.steps).toMatchObject([{ command: expect.stringContaining('rollout undo') }]);
+    expect(rollbackTo.command).toContain('rollout undo');
+    expect(rollbackTo.steps).toMatchObject([{ command: rollbackTo.command }]);
     await follow(rollbackTo);
     await web.isBackAndUpgrades((await isHelm3()) ? '' : /--[\w-]+/.exec(captions(rollbackTo))[0]);
   });

@@ -57,7 +57,7 @@ test('the way back is that of the JSON, step by step', async () => {
   expect(wordsOf(partOf(text, 'way-back'))).toContain(
     steps.map(({ caption, command }) => (command ? `${caption} ${command} Copy` : caption)).join(' '),
   );
-  expect(steps.map(({ command }) => command)).toEqual(['helm -n releases history shop', null, null]);
+  expect(steps.map(({ command }) => command)).toContain('helm -n releases rollback shop NUMBER');
 });
 
 test('with no way back it says why', async () => {

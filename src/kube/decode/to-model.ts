@@ -41,6 +41,9 @@ export function toDeployment({ metadata, spec, status }: WireObject): Deployment
   const signs = [status?.observedGeneration, status?.conditions?.length, status?.unavailableReplicas];
   const deadline = spec.progressDeadlineSeconds ?? 600;
   const terminating = status?.terminatingReplicas ?? -1;
+  const writers = (metadata.managedFields ?? NONE).flatMap(({ manager, time, ownsTemplate }) =>
+    ownsTemplate && manager && time ? { name: manager, at: time } : NONE,
+  );
   return {
     uid,
     namespace,
@@ -52,10 +55,8 @@ export function toDeployment({ metadata, spec, status }: WireObject): Deployment
     statusWrittenAt: writtenAt(metadata, true),
     revision: wholeNumber(annotation(metadata, REVISION)),
     labels: metadata.labels ?? {},
-    manager: managerOf({ ...metadata, namespace }),
-    writers: (metadata.managedFields ?? NONE).flatMap(({ manager, time, ownsTemplate }) =>
-      ownsTemplate && manager && time ? { name: manager, at: time } : NONE,
-    ),
+    manager: managerOf({ ...metadata, namespace }, writers),
+    writers,
     mutedUntil: parseMute(annotation(metadata, MUTE_ANNOTATION)),
     deleting: typeof metadata.deletionTimestamp === 'number',
     desired: spec.replicas ?? 1,

@@ -15,23 +15,29 @@ export function adviser(cluster, ...flags) {
 
   const isHelm3 = async () => (await cluster.shell('helm version --short')).startsWith('v3');
 
-  /** Does what the captions of Helm's three steps say. */
-  async function withHelm(list, { caption: find }, { caption: rollBack }) {
-    const by = Date.parse(/no later than (.+? UTC)/.exec(find)?.[1]) || Infinity;
-    const releases = JSON.parse(await cluster.shell(`${list.command} -o json`));
+  /** The NUMBER that the caption of Helm's first step leads to. */
+  async function numberFrom({ caption, command }) {
+    const by = Date.parse(/no later than (.+? UTC)/.exec(caption)?.[1]) || Infinity;
+    const releases = JSON.parse(await cluster.shell(`${command} -o json`));
     const bad = releases.findLastIndex(({ updated }) => Date.parse(updated.replace(/\.\d+/, '')) <= by);
-    const { revision } = releases.slice(0, bad).findLast(({ status }) => status !== 'failed');
-    const run = (command) => cluster.shell(command.replace('NUMBER', revision));
+    return releases.slice(0, bad).findLast(({ status }) => status !== 'failed').revision;
+  }
 
-    const [, show, image] = /Check that "(.+?)" has (\S+)\.(?: |$)/.exec(find);
-    if (!(await run(show)).includes(image)) return run(/run "(.+?)" instead/.exec(find)[1]);
-    const [, command] = /^Run "(.+?)"/.exec(rollBack);
-    if (!(await isHelm3()) && rollBack.includes('add --force-conflicts'))
-      return run(`${command} --force-conflicts`);
-    return run(command).catch((error) => {
+  /** Runs Helm's commands with NUMBER filled in, and does what their captions say. */
+  async function withHelm([list, ...steps]) {
+    const number = await numberFrom(list);
+    const run = (command) => cluster.shell(command.replace('NUMBER', number));
+    const image = /^Check that release NUMBER has (\S+)\. /.exec(steps[0].caption)?.[1];
+    const [check, orElse] = image ? [steps.shift(), steps.pop()] : [];
+    if (image && !(await run(check.command)).includes(image)) return run(orElse.command);
+
+    const [{ caption, command }, ...rest] = steps;
+    const mustForce = !(await isHelm3()) && caption.includes('add --force-conflicts');
+    await run(mustForce ? `${command} --force-conflicts` : command).catch((error) => {
       if (!error.message.includes('conflict')) throw error;
-      return run(`${command} ${/--force-conflicts/.exec(rollBack)[0]}`);
+      return run(`${command} ${/--force-conflicts/.exec(caption)[0]}`);
     });
+    for (const step of rest) await run(step.command);
   }
 
   return {
@@ -45,9 +51,8 @@ export function adviser(cluster, ...flags) {
         (row) => row.tags.includes('quiet') && row.newReplicaSet.images[0].endsWith(`:${version}`),
       ),
     async follow({ steps }) {
-      const isHelm = steps[0].command.startsWith('helm ');
-      if (isHelm) await withHelm(...steps);
-      for (const { command } of steps.slice(isHelm ? 3 : 0)) await cluster.shell(command);
+      if (steps[0].command.startsWith('helm ')) return withHelm(steps);
+      for (const { command } of steps) await cluster.shell(command);
     },
   };
 }
