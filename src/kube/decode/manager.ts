@@ -17,7 +17,8 @@ export function managerOf(metadata: WireMetadata, writers: readonly Writer[] = [
 
   const wroteAt = (kind: Manager['kind']): number =>
     Math.max(0, ...writers.filter((writer) => WRITES_AS[kind]?.test(writer.name)).map(({ at }) => at));
-  const annotation = (key: string) => annotations?.[key] && clip(annotations[key], LONGEST_TEXT);
+  const annotation = (key: string): string | undefined =>
+    annotations?.[key] && clip(annotations[key], LONGEST_TEXT);
   // The annotation is copied along with a manifest, and Argo CD heeds it only on the object that it names.
   const [application, , tracked] = annotation('argocd.argoproj.io/tracking-id')?.split(':') ?? [];
   const isTracked = tracked === `${namespace ?? ''}/${name ?? ''}`;
