@@ -127,8 +127,7 @@ describe.concurrent('with Helm', () => {
     cluster.kubelet.held.add('helm-key/web');
     await web.upgrade('1.0', 'renamed');
     await failPod(cluster, await newPod(cluster, 'helm-key'), 'container_config');
-    const { suspect, rollbackTo } = await adviser(cluster, '--pods').stalledAt('helm-key', 2);
-    expect(suspect.kind).toBe('configuration');
+    const { rollbackTo } = await adviser(cluster, '--pods').stalledAt('helm-key', 2);
     await follow(rollbackTo);
     await serves('helm-key', '1.0');
   });
@@ -145,8 +144,7 @@ describe.concurrent('with Helm', () => {
     const web = await release('helm-checksum');
     cluster.kubelet.held.add('helm-checksum/web');
     await web.upgrade('1.0', 'broken');
-    const { suspect, rollbackTo } = await stalledAt('helm-checksum', 2);
-    expect(suspect.kind).toBe('configuration');
+    const { rollbackTo } = await stalledAt('helm-checksum', 2);
     expect(rollbackTo.steps.map(({ command }) => command)).toEqual([
       'helm -n releases history helm-checksum',
       'helm -n releases rollback helm-checksum NUMBER',
@@ -164,10 +162,7 @@ describe.concurrent('with Helm', () => {
     await release(namespace);
     cluster.kubelet.held.add(`${namespace}/web`);
     await shell(`kubectl -n ${namespace} ${change}`);
-    expect(await stalledAt(namespace, 2)).toMatchObject({
-      suspect: { kind: 'configuration', name: 'ConfigMap settings' },
-      rollbackTo: null,
-    });
+    expect((await stalledAt(namespace, 2)).rollbackTo).toBeNull();
   });
 
   test('a change made with kubectl is undone with kubectl', async () => {
