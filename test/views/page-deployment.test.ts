@@ -7,7 +7,7 @@ import { stamper } from '../support/controller.ts';
 import { censusOf, EPOCH, family, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
 import { until } from '../support/until.ts';
-import { namesIn, partOf, serveDump, wordsOf } from './page-reader.ts';
+import { partOf, serveDump, wordsOf } from './page-reader.ts';
 
 const STALLED = { version: 'b', sets: { a: [4], b: [0, 1] }, says: ['ProgressDeadlineExceeded', 'b'] };
 const dumped = async (items, ...args) =>

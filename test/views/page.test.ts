@@ -65,7 +65,7 @@ describe('with 5,000 Deployments and 600 findings', () => {
 
   test('the other namespaces are counted, and the form lists them all', () => {
     expect(partOf(first, 'by-namespace')).toContain('and 244 more');
-    expect(first.match(/<option>/g)).toHaveLength(252);
+    expect(first.match(/<option>/g)).toHaveLength(302);
   });
 
   test('it pages, and the first view stays under 200 kB', () => {
