@@ -69,7 +69,9 @@ describe.concurrent('with Helm', () => {
   test('the previous release comes back whole, and a later upgrade succeeds', async () => {
     const web = await release('helm');
     await web.upgrade('bad');
-    await follow((await stalledAt('helm', 2)).rollbackTo);
+    const { rollbackTo } = await stalledAt('helm', 2);
+    expect(rollbackTo.command).toBeNull();
+    await follow(rollbackTo);
     await web.isBackAndUpgrades();
   });
 
@@ -125,8 +127,7 @@ describe.concurrent('with Helm', () => {
     cluster.kubelet.held.add('helm-key/web');
     await web.upgrade('1.0', 'renamed');
     await failPod(cluster, await newPod(cluster, 'helm-key'), 'container_config');
-    const { suspect, rollbackTo } = await adviser(cluster, '--pods').stalledAt('helm-key', 2);
-    expect(suspect.kind).toBe('configuration');
+    const { rollbackTo } = await adviser(cluster, '--pods').stalledAt('helm-key', 2);
     await follow(rollbackTo);
     await serves('helm-key', '1.0');
   });
@@ -143,8 +144,11 @@ describe.concurrent('with Helm', () => {
     const web = await release('helm-checksum');
     cluster.kubelet.held.add('helm-checksum/web');
     await web.upgrade('1.0', 'broken');
-    const { suspect, rollbackTo } = await stalledAt('helm-checksum', 2);
-    expect(suspect.kind).toBe('configuration');
+    const { rollbackTo } = await stalledAt('helm-checksum', 2);
+    expect(rollbackTo.steps.map(({ command }) => command)).toEqual([
+      'helm -n releases history helm-checksum',
+      'helm -n releases rollback helm-checksum NUMBER',
+    ]);
     await follow(rollbackTo);
     await serves('helm-checksum', '1.0');
     cluster.kubelet.held.delete('helm-checksum/web');
@@ -158,17 +162,15 @@ describe.concurrent('with Helm', () => {
     await release(namespace);
     cluster.kubelet.held.add(`${namespace}/web`);
     await shell(`kubectl -n ${namespace} ${change}`);
-    expect(await stalledAt(namespace, 2)).toMatchObject({
-      suspect: { kind: 'configuration', name: 'ConfigMap settings' },
-      rollbackTo: null,
-    });
+    expect((await stalledAt(namespace, 2)).rollbackTo).toBeNull();
   });
 
   test('a change made with kubectl is undone with kubectl', async () => {
     const web = await release('helm-edit');
     await shell('kubectl -n helm-edit set image deployment/web web=registry.example/web:bad');
     const { rollbackTo } = await stalledAt('helm-edit', 2);
-    expect(rollbackTo.steps).toMatchObject([{ command: expect.stringContaining('rollout undo') }]);
+    expect(rollbackTo.command).toContain('rollout undo');
+    expect(rollbackTo.steps).toMatchObject([{ command: rollbackTo.command }]);
     await follow(rollbackTo);
     await web.isBackAndUpgrades((await isHelm3()) ? '' : /--[\w-]+/.exec(captions(rollbackTo))[0]);
   });

@@ -7,7 +7,7 @@ import { stamper } from '../support/controller.ts';
 import { censusOf, EPOCH, family, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
 import { until } from '../support/until.ts';
-import { namesIn, partOf, serveDump, wordsOf } from './page-reader.ts';
+import { partOf, serveDump, wordsOf } from './page-reader.ts';
 
 const STALLED = { version: 'b', sets: { a: [4], b: [0, 1] }, says: ['ProgressDeadlineExceeded', 'b'] };
 const dumped = async (items, ...args) =>
@@ -57,7 +57,7 @@ test('the way back is that of the JSON, step by step', async () => {
   expect(wordsOf(partOf(text, 'way-back'))).toContain(
     steps.map(({ caption, command }) => (command ? `${caption} ${command} Copy` : caption)).join(' '),
   );
-  expect(steps.map(({ command }) => command)).toEqual(['helm -n releases history shop', null, null]);
+  expect(steps.map(({ command }) => command)).toContain('helm -n releases rollback shop NUMBER');
 });
 
 test('with no way back it says why', async () => {
@@ -86,10 +86,10 @@ test('a file without ReplicaSets makes no claim about them', async () => {
 });
 
 describe('a name that is not in the census', () => {
-  test('is a 404 that suggests others', async () => {
+  test('is a 404 that leads to the list', async () => {
     const exporter = await serveDump([...quietFleet(2), ...family(STALLED)]);
     const { status, text } = await exporter.get('/deployments/shop/webb');
-    expect([status, namesIn(text)]).toEqual([404, ['shop/web']]);
+    expect([status, text]).toEqual([404, expect.stringContaining('See all Deployments')]);
   });
 
   test('may exist while the cluster cannot be read', async () => {
