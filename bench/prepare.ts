@@ -6,7 +6,7 @@ import { mustRun, ROOT } from '../test/e2e/harness/programs.ts';
 import { loadFleet } from './fleet.ts';
 
 /** The last release, which the benchmarks compare with. */
-export const RELEASED = '2757997';
+export const RELEASED = '39cd389';
 
 /** Loading takes minutes, so etcd's snapshot of the fleet is kept in `folder` and restored by later runs. */
 export async function startFleet(folder, size) {
