@@ -175,6 +175,7 @@ describe.each([
       const { exporter } = target;
 
       await unscraped(target, async () => {
+        for (const app of fleet) app.hold();
         await limit.map(fleet, async (app) => failPod(cluster, (await app.pods())[0], 'registry_down'));
         await until(
           'the storm',

@@ -77,16 +77,18 @@ beforeAll(async () => {
 
 const WEB = ['completed', 'completed', 'rolled_back', 'completed', 'superseded', 'completed'];
 
-test('the exporter that watched knows every outcome', async () => {
+test('the exporter that watched knows every outcome that a set shows, and what failed', async () => {
   expect(await outcomesOf(watcher, 'web')).toEqual(WEB);
-  expect(await outcomesOf(watcher, 'jobs')).toEqual(WEB.slice(0, 4));
+  // A Recreate empties the old set first, so nothing shows that the stalled release did not finish between two lists.
+  expect(await outcomesOf(watcher, 'jobs')).toEqual(['completed', 'completed', null, 'completed']);
+  expect(await listOf(watcher, '?namespace=batch&failed=true')).toMatchObject([{ revision: 3 }]);
 });
 
 test('one started afterwards says the same, or null where the cluster has forgotten', async () => {
   expect(await outcomesOf(latecomer, 'jobs')).toEqual([null, null, null, 'completed']);
   const outcomes = await outcomesOf(latecomer, 'web');
-  // The scale-up at the end rewrote the Available condition, which was the proof that the rollback had finished.
-  expect([outcomes[0], ...outcomes.slice(2)]).toEqual([null, 'rolled_back', null, 'superseded', 'completed']);
+  // The set that was rolled back to has since been emptied, and with it went the proof of how revisions 3 and 4 ended.
+  expect([outcomes[0], ...outcomes.slice(2)]).toEqual([null, null, null, 'superseded', 'completed']);
   const [newest] = await listOf(latecomer, '?label=team=shop');
   await expect
     .poll(async () => (await listOf(latecomer, '?label=team=shop'))[0])
@@ -106,6 +108,8 @@ test('the log has one line for each event, and a start-up repeats none', () => {
       .split('\n')
       .map((line) => JSON.parse(line))
       .filter(({ deployment }) => deployment === 'web')
+      // An end waits for a consistent list, so the next start may be logged before it.
+      .sort((a, b) => a.revision - b.revision)
       .map(({ event, outcome }) => outcome ?? event);
   expect(eventsOf(watcher)).toEqual(
     WEB.flatMap((outcome, index) => ['started', ...(index === 2 ? ['stalled'] : []), outcome]),
@@ -126,7 +130,7 @@ test("the scorecard's queries count each rollout once, across three exporters", 
     expect(await byTeam(title)).toEqual({ shop: plausible, data: plausible });
   const series =
     'group by (deployment, revision, outcome) (last_over_time(rollout_census_rollout_ended_seconds[1h]))';
-  expect(await prometheus.query(series)).toHaveLength(10);
+  expect(await prometheus.query(series)).toHaveLength(9);
 });
 
 test('each line says what it was, what changed, what wrote it, and whether it failed', async () => {
