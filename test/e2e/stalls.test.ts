@@ -127,7 +127,7 @@ describe.concurrent('stalls within a deadline and two intervals, and without a g
       await workload.until((status) => status.updatedReplicas === 2 && !status.readyReplicas);
       return {
         workload,
-        summary: /Nothing is serving.*the way back is to revision 2 \(web:1.1\)/,
+        summary: /^The rollback to revision 1 .* Nothing is serving, and it has been down for \w+\.$/,
       };
     },
     'a Recreate held by terminating pods': async () => {
