@@ -13,6 +13,8 @@ const blocksOf = (language) =>
   [...shippedText('docs/walkthrough.md').matchAll(/```(\w+)\n([^`]+)```/g)].flatMap(([, own, text]) =>
     own === language ? text : [],
   );
+// A pod's name ends in a hash and five random characters.
+const withAnyPod = (text) => text.replace(/ pod web-\w+-\w{5}$/m, ' pod POD');
 const run = (commands) =>
   cluster.shell(`set -e; cd ${ROOT}; ${commands}`, { IMAGE: 'registry.example/rollout-census' });
 
@@ -38,7 +40,7 @@ test('from install to a broken release, and back', async () => {
   await expect
     .poll(async () => (await installed.get('/deployments/shop/web')).text)
     .toContain('--to-revision=1');
-  expect(await run(`${look.trim()} || test $? = 1`)).toBe(table);
+  expect(withAnyPod(await run(`${look.trim()} || test $? = 1`))).toBe(withAnyPod(table));
 
   const recipe = shippedText('docs/runbook.md').split('## The alert did not come')[1];
   const queries = recipe
