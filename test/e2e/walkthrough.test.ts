@@ -5,7 +5,7 @@ import { until } from '../support/until.ts';
 import { startMonitoring } from './alerting/monitoring.ts';
 import { podOf, runPod } from './harness/installed-pod.ts';
 import { ROOT } from './harness/programs.ts';
-import { failPods } from './harness/releases.ts';
+import { failPods, UNTIL_FAILING } from './harness/releases.ts';
 import { useCluster } from './harness/use-cluster.ts';
 
 const cluster = useCluster();
@@ -30,10 +30,13 @@ test('from install to a broken release, and back', async () => {
 
   await run(breakIt);
   await failPods(cluster, 'shop', '1.27-bad', 'image_pull');
-  const { title, text } = await until('the notification', () =>
-    alertmanager.slack
-      .map(({ attachments }) => attachments[0])
-      .find((message) => message.title.includes('shop/web')),
+  const { title, text } = await until(
+    'the notification',
+    () =>
+      alertmanager.slack
+        .map(({ attachments }) => attachments[0])
+        .find((message) => message.title.includes('shop/web')),
+    UNTIL_FAILING,
   );
   expect(`${title}\n\n${text}\n`).toBe(notification);
 

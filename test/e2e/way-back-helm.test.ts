@@ -11,6 +11,7 @@ import { createNamespace } from './harness/workload.ts';
 const cluster = useCluster();
 const shell = (command) => cluster.shell(command);
 const { rowOnce, stalledAt, serves, follow, isHelm3 } = adviser(cluster);
+const withPods = adviser(cluster, '--pods');
 
 describe.concurrent('with Helm', () => {
   /** Installs version 1.0 into `namespace`, as a release that is kept in another namespace. */
@@ -127,7 +128,8 @@ describe.concurrent('with Helm', () => {
     cluster.kubelet.held.add('helm-key/web');
     await web.upgrade('1.0', 'renamed');
     await failPod(cluster, await newPod(cluster, 'helm-key'), 'container_config');
-    const { rollbackTo } = await adviser(cluster, '--pods').stalledAt('helm-key', 2);
+    const { suspect, rollbackTo } = await withPods.stalledAt('helm-key', 2);
+    expect(suspect.kind).toBe('configuration');
     await follow(rollbackTo);
     await serves('helm-key', '1.0');
   });
@@ -144,7 +146,9 @@ describe.concurrent('with Helm', () => {
     const web = await release('helm-checksum');
     cluster.kubelet.held.add('helm-checksum/web');
     await web.upgrade('1.0', 'broken');
-    const { rollbackTo } = await stalledAt('helm-checksum', 2);
+    await failPod(cluster, await newPod(cluster, 'helm-checksum'), 'crash_loop');
+    const { suspect, rollbackTo } = await withPods.stalledAt('helm-checksum', 2);
+    expect(suspect.kind).toBe('configuration');
     expect(rollbackTo.steps.map(({ command }) => command)).toEqual([
       'helm -n releases history helm-checksum',
       'helm -n releases rollback helm-checksum NUMBER',
@@ -162,7 +166,11 @@ describe.concurrent('with Helm', () => {
     await release(namespace);
     cluster.kubelet.held.add(`${namespace}/web`);
     await shell(`kubectl -n ${namespace} ${change}`);
-    expect((await stalledAt(namespace, 2)).rollbackTo).toBeNull();
+    await failPod(cluster, await newPod(cluster, namespace), 'crash_loop');
+    expect(await withPods.stalledAt(namespace, 2)).toMatchObject({
+      suspect: { kind: 'configuration', name: 'ConfigMap settings' },
+      rollbackTo: null,
+    });
   });
 
   test('a change made with kubectl is undone with kubectl', async () => {
