@@ -30,7 +30,8 @@ export interface WayBack extends Changers {
   warnings: Warning[];
 }
 
-export type Warning = 'abandons_rollback' | 'not_seen_serving' | 'short_lived' | 'may_only_be_slow';
+export type Warning =
+  'abandons_rollback' | 'not_seen_serving' | 'short_lived' | 'may_only_be_slow' | 'not_proved';
 
 export type NoWayBack =
   | 'rollback_under_way'
@@ -60,7 +61,9 @@ export function wayBackOf(
 ): WayBack | NoWayBack {
   const instead = lookInstead(evidence, suspect, good);
   if (instead) return instead;
-  return good ? (harmOf(evidence, suspect, good) ?? wayBackTo(good, evidence)) : whyNoRevision(evidence);
+  return good
+    ? (harmOf(evidence, suspect, good) ?? wayBackTo(good, evidence, suspect))
+    : whyNoRevision(evidence);
 }
 
 /** Null if going back may help. */
@@ -121,7 +124,7 @@ function whyNoRevision(evidence: Evidence): NoWayBack {
   return (revision ?? 1) <= 1 ? 'first_rollout' : 'none_left';
 }
 
-function wayBackTo(good: Earlier, evidence: Evidence): WayBack {
+function wayBackTo(good: Earlier, evidence: Evidence, suspect: Suspect | null): WayBack {
   const { set, revision } = good;
   const { changes, reads = [], earlierReads = [] } = evidence.comparison ?? {};
   const needed = namesIn(earlierReads.filter(({ optional }) => !optional));
@@ -131,11 +134,15 @@ function wayBackTo(good: Earlier, evidence: Evidence): WayBack {
     revision,
     onlyConfiguration: onlyMarks(changes) !== null,
     mayBePruned: needed.filter((name) => !namesIn(reads).includes(name)),
-    warnings: warningsAbout(good, evidence),
+    warnings: warningsAbout(good, evidence, suspect),
   };
 }
 
-function warningsAbout({ set, revision, fared, watched }: Earlier, evidence: Evidence): Warning[] {
+function warningsAbout(
+  { set, revision, fared, watched }: Earlier,
+  evidence: Evidence,
+  suspect: Suspect | null,
+): Warning[] {
   const { revisions } = evidence;
   const startOf = (wanted: number): number | null =>
     revisions.find(({ number }) => number === wanted)?.startedAt ?? null;
@@ -147,6 +154,7 @@ function warningsAbout({ set, revision, fared, watched }: Earlier, evidence: Evi
     not_seen_serving: set.ready === 0 && fared !== 'served',
     short_lived: set.ready === 0 && fared === 'served' && wasShortLived,
     may_only_be_slow: mayOnlyBeSlow(evidence),
+    not_proved: !suspect && evidence.diagnosis.readsPods && !mayOnlyBeSlow(evidence),
   };
   return (Object.keys(holds) as Warning[]).filter((warning) => holds[warning]);
 }

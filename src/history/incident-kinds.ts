@@ -22,10 +22,10 @@ export interface IncidentRule {
 }
 
 /** A set's status time is no evidence: a write that only removes its counts does not move it. */
-function downSince({ status, diagnosis, rollout }: State): number | null {
+function downSince({ status, diagnosis }: State): number | null {
   const short = shortSince(status);
   if (short !== null && onePodIsEnough(status)) return short;
-  const hasAllItsPods = !rollout && status.counts?.current === status.deployment.desired;
+  const hasAllItsPods = status.replaced;
   const byPods = hasAllItsPods ? diagnosis.unreadySince : null;
   const bound = Math.min(countedAt(status) ?? Infinity, byPods ?? Infinity);
   return bound === Infinity ? null : Math.max(bound, short ?? 0);

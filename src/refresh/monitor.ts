@@ -57,6 +57,8 @@ interface Scope {
   /** The Deployments, by UID, and the orphans of its last good list. */
   rows: Map<string, Row>;
   orphans: Orphan[];
+  /** Those that are not asked about and lack pods. They are never shown, but may prove a wider outage. */
+  leftOut: Row[];
   /** On the steady clock: the end of that list, and when Pods were last asked for. */
   listedAt: number;
   podsAskedAt: number;
@@ -67,7 +69,7 @@ function unread(scope: string, source: Source): Scope {
   const never = { lastSuccess: null, firstSuccess: null, readAt: null };
   const status = { scope, up: false, ...never, hasData: false, failure: null, malformed: [], pods: null };
   const times = { timeOf: serverClock(source.live), listedAt: 0, podsAskedAt: 0 };
-  return { status, ...times, rows: new Map(), orphans: [], looking: false };
+  return { status, ...times, rows: new Map(), orphans: [], leftOut: [], looking: false };
 }
 
 export function createMonitor(settings: MonitorSettings): Monitor {
@@ -103,7 +105,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
   /** Only the whole fleet shows a wider outage, so this follows whatever can show that pods were lost. */
   function markOnsets(): void {
     const all = [...scopes.values()];
-    for (const [row, onset] of findOnsets(all.flatMap(rowsOf))) {
+    for (const [row, onset] of findOnsets(all.flatMap((scope) => [...rowsOf(scope), ...scope.leftOut]))) {
       const { uid } = row.status.deployment;
       all.find(({ rows }) => rows.has(uid))?.rows.set(uid, announce(row, stepWithOnset(row, onset)));
     }
@@ -116,7 +118,8 @@ export function createMonitor(settings: MonitorSettings): Monitor {
 
   async function read(scope: Scope, signal: AbortSignal): Promise<void> {
     const from = steady();
-    const listing = narrow(await source.read(scope.status.scope, signal), settings);
+    const whole = await source.read(scope.status.scope, signal);
+    const listing = narrow(whole, settings);
     const { families, malformed, doubt: failure = null } = listing;
     scope.listedAt = steady();
     const list = scope.timeOf(listing, { from, to: scope.listedAt, wall: wall() });
@@ -126,6 +129,11 @@ export function createMonitor(settings: MonitorSettings): Monitor {
         return [uid, nextRow(scope.rows.get(uid), family, list)];
       }),
     );
+    scope.leftOut = whole.families
+      .filter(
+        ({ deployment: { uid, counts, desired } }) => !scope.rows.has(uid) && (counts?.ready ?? 0) < desired,
+      )
+      .map((family) => step(undefined, family, { ...list, previous: null }, { ...settings, pods: false }));
     scope.orphans = listing.orphans.map((set) => orphanOf(set, settings.mutedNamespaces));
     setStatus(scope, {
       up: !failure,

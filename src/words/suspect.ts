@@ -47,7 +47,7 @@ const EVIDENCE: Record<Suspect['because'], (suspect: Suspect, row: Row) => strin
   volume: (_, row) => `${detailOf(row)}, and no release changed that volume`,
   held({ name }, { status: { deployment } }) {
     const most = deployment.strategy.type === 'Recreate' ? '' : deployment.strategy.maxUnavailable;
-    return `the old pods hold ${name ?? 'every place that fits'}, and with maxUnavailable ${most} none stops until a new one serves`;
+    return `the old pods hold ${name ?? 'every place that fits'}, and none stops until a new one serves, since maxUnavailable ${most} comes to no pod`;
   },
   new_demand: ({ revision }) =>
     `no node fits, and ${nameOf(revision)} changed what the scheduler complains of`,

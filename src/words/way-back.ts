@@ -22,10 +22,13 @@ const NO_WAY_BACK: Record<NoWayBack, string | ((row: Row) => string)> = {
     'Going back would pull the same tag, and so the same build. Deploy the good build by its digest or under a tag of its own.',
   suspect_is_node: ({ advice }) =>
     `Going back would not help. Look at the node with: kubectl describe node ${shellWord(advice.suspect?.name ?? '')}`,
-  suspect_is_environment: ({ advice: { suspect } }) =>
-    suspect?.because === 'held'
-      ? 'Going back would only put the problem off. Let an old pod stop first, with a maxUnavailable of 1 or the Recreate strategy, if it can do with a pod less.'
-      : `Going back would not help. Look at ${suspect?.name ?? 'what the pods depend on, such as their nodes or a database'}.`,
+  suspect_is_environment({ advice: { suspect } }) {
+    const { because, name = 'what the pods depend on, such as their nodes or a database' } = suspect ?? {};
+    if (because === 'held')
+      return 'Going back would only put the problem off. Let an old pod stop first, with a maxUnavailable of 1 or the Recreate strategy, if it can do with a pod less.';
+    if (because === 'no_room') return 'Going back would not help. Add or free a node that fits.';
+    return `Going back would not help. Look at ${because === 'injected' ? `the webhook that adds ${name}` : name}.`;
+  },
   suspect_is_configuration({ status, diagnosis: { cause }, advice }) {
     if (cause?.missing)
       return `Going back would not help. Restore ${cause.missing.object} in namespace ${status.deployment.namespace}.`;
@@ -63,6 +66,7 @@ export function describeWarnings(row: Row): string[] {
     abandons_rollback: `This abandons the rollback${rollingBackTo(row) ? ' that is under way' : ''}.`,
     not_seen_serving: `Revision ${revision} was not seen serving, so check that it is a good one.`,
     short_lived: `Revision ${revision} was itself replaced within an hour, so check that it is a good one.`,
+    not_proved: 'Nothing proves that the release is at fault, so this may not help.',
     may_only_be_slow: 'Nothing shows yet that the new pods have failed: they may only be slow to start.',
   };
   return warnings.map((warning) => words[warning]);

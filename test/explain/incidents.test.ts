@@ -34,6 +34,16 @@ test.each(Object.keys(EXPECTED))('%s', async (name) => {
   }
 });
 
+test('asking about one Deployment hides no wider outage', async () => {
+  const { row } = await report('wide-outage-after-one-release', '--pods', 'shop-0');
+  expect(row).toMatchObject({ name: 'shop-0', suspect: { kind: 'environment' }, rollbackTo: null });
+});
+
+test('a way back that has no suspect says so', async () => {
+  const { row } = await report('disk-held-new-image', '--pods');
+  expect(row.rollbackTo.steps[0].caption).toContain('Nothing proves that the release is at fault');
+});
+
 test.each(Object.keys(EXPECTED))('%s has no suspect without its Pods', async (name) => {
   expect((await report(name)).row.suspect).toBeNull();
 });

@@ -5,7 +5,7 @@ import { createExposition } from '../../src/metrics/exposition.ts';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { apiServer } from '../support/api-server.ts';
 import { parseMetrics } from '../support/client.ts';
-import { renderSnapshot } from '../support/follow.ts';
+import { looked, renderSnapshot } from '../support/follow.ts';
 import { stamper } from '../support/controller.ts';
 import { censusOf, EPOCH, family, quietFleet, recording, recordingPath } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
@@ -44,8 +44,10 @@ test('the golden exposition', async () => {
     ...recording('ownerless-unmatched'),
     ...recording('brand-new-empty-status'),
   ];
+  const census = censusOf(items, NOW);
+  census.rows[0] = looked(census.rows[0], { cause: { reason: 'crash_loop', container: 'web' } });
   // The wording of a message is tested where it is made.
-  const text = render(censusOf(items, NOW)).replace(/message=".*",page/g, 'message="…",page');
+  const text = render(census).replace(/message=".*",page/g, 'message="…",page');
   await expect(text).toMatchFileSnapshot('../fixtures/golden.prom');
 });
 
