@@ -106,7 +106,8 @@ function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incide
   if (!holds && (last || status.list.previous)) return earlier;
   const fresh = blank(kind, step);
   // An earlier process may have reported it, and its alert must not end only because this one has just started.
-  if (!holds) return goesOn(fresh, step) ? [fresh] : [];
+  const unseen = kind === 'floor_breach' ? { ...fresh, mustServe: BETWEEN_DIPS } : fresh;
+  if (!holds) return goesOn(unseen, step) ? [unseen] : [];
   if (!last || !isRelapse(last, step)) return [...earlier, held(fresh, step)];
   return [...past, held({ ...last, endedAt: null, longest: 0, absentAt: fresh.absentAt }, step)];
 }
@@ -187,7 +188,8 @@ function goesOn(incident: Incident, step: Step): boolean {
   const { status, diagnosis, down } = step;
   const rule: IncidentRule = INCIDENT_KINDS[kind];
   if (rule.partOfDown) return down?.endedAt === null;
-  if (kind === 'floor_breach') return status.list.to - changedAt < mustServe;
+  // Where the last dip was an outage that is now over, its alert must not be left to speak after that of `down`.
+  if (kind === 'floor_breach') return status.list.to - changedAt < mustServe && down?.endedAt !== changedAt;
   if (kind !== 'down') return rule.mayGoOn?.(step, longest !== null) ?? false;
   if (!wantsPods(status) || (revision !== status.revision && !!status.newSet?.ready)) return false;
   return status.list.to - changedAt < mustServe || (diagnosis.failing && longest !== null);

@@ -6,6 +6,7 @@ import { shippedJob } from './alerting/scrape-job.ts';
 import { colorOf, show, tableOf } from './grafana/panel.ts';
 import { startExporter } from './harness/exporter.ts';
 import { startPrometheus } from './harness/prometheus.ts';
+import { failPods } from './harness/releases.ts';
 import { useCluster } from './harness/use-cluster.ts';
 import { deploy } from './harness/workload.ts';
 
@@ -36,7 +37,7 @@ const LATEST = {
 const TABLES = {
   Findings: [
     ['Namespace', 'Deployment', 'Tag', 'Cause', 'Desired', 'Current', 'Updated', 'Available', 'Floor', 'Age', 'Muted', 'Image', 'team'],
-    ['0042', '1e3', 'failing', 'Image cannot be pulled', '2', '3', '1', '2', '2', AGE, 'muted', 'registry.example/shop/1e3:bad', '007'],
+    ['0042', '1e3', 'failing', 'Crashing', '2', '3', '1', '2', '2', AGE, 'muted', 'registry.example/shop/1e3:bad', '007'],
     ['shop', 'checkout', 'stalled', 'Starting', '2', '3', '1', '2', '2', AGE, '-', 'registry.example/shop/checkout:bad', 'retail'],
   ],
   Orphans: [
@@ -77,19 +78,6 @@ function scraped(query) {
   });
 }
 
-async function failToPull(workload) {
-  const { metadata } = await until('the pod', async () => (await workload.pods('bad'))[0]);
-  const state = { waiting: { reason: 'ImagePullBackOff' } };
-  await cluster.api('PATCH', `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/status`, {
-    status: {
-      startTime: new Date(Date.now() - 600_000).toISOString(),
-      containerStatuses: [
-        { name: workload.name, image: '', imageID: '', ready: false, restartCount: 0, state },
-      ],
-    },
-  });
-}
-
 beforeAll(async () => {
   const [checkout, search, numeric] = await Promise.all([
     deploy(cluster, 'shop/checkout', { labels: { team: 'retail' } }),
@@ -118,7 +106,7 @@ beforeAll(async () => {
 
   start = await scraped('rollout_census_deployment_revision{deployment="checkout"}');
   await Promise.all([checkout.release('1.1'), search.release('bad'), numeric.release('bad')]);
-  await failToPull(numeric);
+  await failPods(cluster, numeric.namespace, 'bad', 'crash_loop');
   await scraped(`rollout_census_rollout_ended_seconds{deployment="checkout", revision="2"}
     and on (instance) rollout_census_deployment_rolling{deployment="search"} == 1`);
   await search.patch({ progressDeadlineSeconds: 1 });

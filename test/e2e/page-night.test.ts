@@ -136,7 +136,7 @@ test('nothing is claimed past the last read', async () => {
 
 test('a failing Deployment says since when, with its suspect, and a dump gives ages', async () => {
   const items = life('web', [0, SERVING], [3000, ROLLING]);
-  const crashing = pod([container(waiting('CrashLoopBackOff'), 3, ended(3040, 3042))], {
+  const crashing = pod([container(waiting('CrashLoopBackOff'), 3, ended(3040, 3042), { name: 'web' })], {
     set: items[2],
     startTime: at(3000),
   });

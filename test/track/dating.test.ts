@@ -39,10 +39,30 @@ test('dips below the floor that keep coming are one incident, which ends two min
   expect(openIncident(last(...dips, [1150]), 'floor_breach')).toBeUndefined();
 });
 
+test('dips to no pod at all end with their outage', () => {
+  const loop = [
+    [100, DOWN],
+    [400, UP],
+    [410, DOWN],
+    [700, UP],
+  ];
+  const open = (time) => ['down', 'floor_breach'].map((kind) => !!openIncident(last(...loop, [time]), kind));
+  expect([open(759), open(760)]).toEqual([
+    [true, true],
+    [false, false],
+  ]);
+});
+
+test('a process that starts between two dips does not say that they are over', () => {
+  const open = (time) =>
+    openIncident(last([100, SHORT], [130, UP], [time, { restart: true }]), 'floor_breach');
+  expect([open(249), open(250)]).toMatchObject([{ longest: null }, undefined]);
+});
+
 test('one dip ends at once, and a later one is another', () => {
-  expect(openIncident(last([100, SHORT], [130, UP]), 'floor_breach')).toBeUndefined();
-  expect(second(openIncident(last([100, SHORT], [130, UP], [250, SHORT]), 'floor_breach').startedAt)).toBe(
-    250,
+  expect(openIncident(last([200, SHORT], [230, UP]), 'floor_breach')).toBeUndefined();
+  expect(second(openIncident(last([200, SHORT], [230, UP], [350, SHORT]), 'floor_breach').startedAt)).toBe(
+    350,
   );
 });
 

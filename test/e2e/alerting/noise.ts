@@ -1,6 +1,6 @@
 // What must be one alert, or none.
 import { restartAt } from './exporters.ts';
-import { BEFORE, down, stalled } from './incidents.ts';
+import { BEFORE, belowFloor, down, stalled } from './incidents.ts';
 import { fires, WEB } from './promtool.ts';
 import * as is from './states.ts';
 import { IN_FLIGHT, set, web } from './states.ts';
@@ -16,23 +16,28 @@ const loop = (up, rounds) => [
   ]).flat(),
 ];
 
+/** A loop is also one long dip below the floor. The shipped routing inhibits that alert while the Deployment is down. */
 export const LOOPS = {
   'up for 30 s and down for 5 minutes is one alert': {
     story: loop(0.5, 8),
     minutes: 40,
-    alerts: [down(3.5)],
+    alerts: [down(3.5), belowFloor(16.5)],
   },
-  'so it is when most lists miss the pod': { story: loop(0.1, 12), minutes: 60, alerts: [down(3.5)] },
+  'so it is when most lists miss the pod': {
+    story: loop(0.1, 12),
+    minutes: 60,
+    alerts: [down(3.5), belowFloor(16.5)],
+  },
   'so it is with two replicas, of which one restarts while the pod is up': {
     story: loop(0.5, 8),
     exporters: [{ early: 0.2 }, ...restartAt(13.5)],
     minutes: 40,
-    alerts: [down(3.5)],
+    alerts: [down(3.5), belowFloor(16.5)],
   },
   ...Object.fromEntries(
     [13.5, 15].map((minute) => [
       `so it is through a restart at minute ${minute}`,
-      { story: loop(0.5, 8), exporters: restartAt(minute), minutes: 40, alerts: [down(3.5)] },
+      { story: loop(0.5, 8), exporters: restartAt(minute), minutes: 40, alerts: [down(3.5), belowFloor(33)] },
     ]),
   ),
   'up for 3 minutes passes for a recovery only once': {
@@ -41,8 +46,8 @@ export const LOOPS = {
     alerts: [down(3.5, { to: 7.5 }), down(11.5)],
   },
   'a new revision that works resolves it at once': {
-    story: [...loop(0.5, 3).slice(0, -1), [13, web([set(2, 4), set(1, 0)])]],
-    alerts: [down(3.5, { to: 14.5 })],
+    story: [...loop(0.5, 4).slice(0, -1), [19, web([set(2, 4), set(1, 0)])]],
+    alerts: [down(3.5, { to: 20.5 }), belowFloor(16.5, { to: 20.5 })],
   },
   'a new revision that has yet to work does not': {
     story: [
@@ -52,7 +57,7 @@ export const LOOPS = {
       [11, web([set(2, 0, 1), set(1, 0, 4)], IN_FLIGHT)],
     ],
     minutes: 18,
-    alerts: [down(3.5)],
+    alerts: [down(3.5), belowFloor(16.5)],
   },
   'a short outage resolves after the pods have served for a minute': {
     story: loop(0, 1),
@@ -67,7 +72,7 @@ export const LOOPS = {
   },
   'a loop resolves after they have served for two': {
     story: loop(0.5, 3),
-    alerts: [down(3.5, { to: 19.5 })],
+    alerts: [down(3.5, { to: 19.5 }), belowFloor(16.5, { to: 19.5 })],
   },
 };
 
@@ -98,7 +103,7 @@ export const STEERING = {
         summary: '10 Deployments have lost every pod.',
         status_page: '/',
         description:
-          'So many at once usually share a cause: nodes, the network, a registry or a common dependency.',
+          '10 Deployments in 10 namespaces lost pods together, from 2030-01-01T00:00:01Z. So many at once usually share a cause: nodes, the network, a registry or a common dependency.',
       }),
     ],
   },
