@@ -1,4 +1,5 @@
 // Every panel of the dashboard, from real rollouts through Prometheus and Grafana's own transformations.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { DASHBOARD, DASHBOARD_QUERIES } from '../support/shipped.ts';
 import { until } from '../support/until.ts';
@@ -112,11 +113,13 @@ beforeAll(async () => {
   await search.patch({ progressDeadlineSeconds: 1 });
   await scraped('rollout_census_rollout_failed_seconds{deployment="search"}');
   await search.patch({ progressDeadlineSeconds: 600 });
-  // A rollback that begins and ends between two lists has no start, and so no duration.
+  // A rollback that no list showed under way is dated by the last write to the spec. A later write leaves it no duration.
   for (const { pid } of exporters) process.kill(pid, 'SIGSTOP');
   try {
     await search.undo();
     await search.settled();
+    await sleep(1100);
+    await search.patch({ progressDeadlineSeconds: 601 });
   } finally {
     for (const { pid } of exporters) process.kill(pid, 'SIGCONT');
   }

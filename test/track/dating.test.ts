@@ -60,10 +60,10 @@ test('a process that starts between two dips does not say that they are over', (
 });
 
 test('one dip ends at once, and a later one is another', () => {
-  expect(openIncident(last([200, SHORT], [230, UP]), 'floor_breach')).toBeUndefined();
-  expect(second(openIncident(last([200, SHORT], [230, UP], [350, SHORT]), 'floor_breach').startedAt)).toBe(
-    350,
-  );
+  expect(openIncident(last([150], [200, SHORT], [230, UP]), 'floor_breach')).toBeUndefined();
+  expect(
+    second(openIncident(last([150], [200, SHORT], [230, UP], [350, SHORT]), 'floor_breach').startedAt),
+  ).toBe(350);
 });
 
 test.each([
