@@ -106,8 +106,7 @@ function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incide
   if (!holds && (last || status.list.previous)) return earlier;
   const fresh = blank(kind, step);
   // An earlier process may have reported it, and its alert must not end only because this one has just started.
-  const unseen = kind === 'floor_breach' ? { ...fresh, mustServe: BETWEEN_DIPS } : fresh;
-  if (!holds) return goesOn(unseen, step) ? [unseen] : [];
+  if (!holds) return goesOn(fresh, step) ? [fresh] : [];
   if (!last || !isRelapse(last, step)) return [...earlier, held(fresh, step)];
   return [...past, held({ ...last, endedAt: null, longest: 0, absentAt: fresh.absentAt }, step)];
 }
@@ -115,6 +114,8 @@ function followKind(kind: IncidentKind, earlier: Incident[], step: Step): Incide
 function blank(kind: IncidentKind, { status }: Step): Incident {
   const { list, revision, deployment } = status;
   const availableSince = conditionOf(deployment, 'Available')?.changedAt ?? -Infinity;
+  // A first dip ends at once, but a new process cannot know that the one it finds is the first.
+  const afterDip = list.previous ? 0 : BETWEEN_DIPS;
   return {
     kind,
     revision,
@@ -122,7 +123,7 @@ function blank(kind: IncidentKind, { status }: Step): Incident {
     endedAt: null,
     holds: false,
     changedAt: Math.min(list.to, availableSince),
-    mustServe: kind === 'floor_breach' ? 0 : MINUTE,
+    mustServe: kind === 'floor_breach' ? afterDip : MINUTE,
     longest: null,
     heldFor: {},
     lostPods: null,

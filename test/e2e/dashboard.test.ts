@@ -107,9 +107,9 @@ beforeAll(async () => {
 
   start = await scraped('rollout_census_deployment_revision{deployment="checkout"}');
   await Promise.all([checkout.release('1.1'), search.release('bad'), numeric.release('bad')]);
-  await failPods(cluster, numeric.namespace, 'bad', 'crash_loop');
   await scraped(`rollout_census_rollout_ended_seconds{deployment="checkout", revision="2"}
     and on (instance) rollout_census_deployment_rolling{deployment="search"} == 1`);
+  await failPods(cluster, numeric.namespace, 'bad', 'crash_loop');
   await search.patch({ progressDeadlineSeconds: 1 });
   await scraped('rollout_census_rollout_failed_seconds{deployment="search"}');
   await search.patch({ progressDeadlineSeconds: 600 });

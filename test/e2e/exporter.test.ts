@@ -124,13 +124,13 @@ test('the audit log shows only lists, and no request to the exporter causes one'
   const { rollouts } = JSON.parse((await idle.get('/api/v1/rollouts')).text);
   const compared = rollouts
     .filter(({ revision }) => revision > 1)
-    .map(({ namespace }) => ['replicasets', namespace]);
+    .flatMap(({ namespace }) => Array(2).fill(['replicasets', namespace]));
   for (let round = 0; round < 10; round++) {
     for (const path of ['/metrics', '/api/v1/census', '/', '/rollouts', '/healthz', '/readyz'])
       expect((await idle.get(path)).status).toBe(200);
   }
   await sleep(500);
-  // The census, and then the templates of the revisions in the history.
+  // The census, and then the two templates that each revision in the history is compared by.
   const [deployments, sets, ...later] = requests(user).map(({ objectRef }) => [
     objectRef.resource,
     objectRef.namespace,

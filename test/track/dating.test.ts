@@ -53,10 +53,11 @@ test('dips to no pod at all end with their outage', () => {
   ]);
 });
 
-test('a process that starts between two dips does not say that they are over', () => {
+test('a process that starts in a dip, or between two, does not say that they are over', () => {
   const open = (time) =>
     openIncident(last([100, SHORT], [130, UP], [time, { restart: true }]), 'floor_breach');
   expect([open(249), open(250)]).toMatchObject([{ longest: null }, undefined]);
+  expect(openIncident(last([100, { ...SHORT, restart: true }], [130, UP]), 'floor_breach')).toBeDefined();
 });
 
 test('one dip ends at once, and a later one is another', () => {
