@@ -64,6 +64,11 @@ export const crashes =
 export const outOfMemory = (options?) =>
   crashes({ after: 8, exitCode: 137, reason: 'OOMKilled', ...options });
 
+/** An init container runs and does not end. */
+export const waitsIn =
+  (container) =>
+  ({ startedAt }) => ({ container, startedAt });
+
 export const cannotStart = (reason, message) => () => ({
   waiting: { reason, message },
   warnings: [['Failed', `Error: ${message}`]],

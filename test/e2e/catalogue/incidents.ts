@@ -5,6 +5,7 @@
 // `play` returns the name of the node, if one is at fault.
 // `noWayBack` says why going back would do harm. `neverBackTo` is a revision that is bad, or long out of date.
 // `alsoRight` is for an edit to a ConfigMap or Secret that leaves no mark. "Not the release" is right for that too.
+// `except` gives, by name, the labels of a Deployment whose trouble has a cause of its own.
 import { CONFIGURATION } from './incidents/configuration.ts';
 import { ENVIRONMENT } from './incidents/environment.ts';
 import { NODE } from './incidents/node.ts';

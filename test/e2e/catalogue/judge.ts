@@ -23,7 +23,7 @@ export async function rowsOf({ at, items }) {
 
 /** `right`, `none` or `wrong`. An incident has the worst mark of its Deployments. */
 export function markOf(incident, node, rows) {
-  const marks = rows.map((row) => markRow(incident, node, row));
+  const marks = rows.map((row) => markRow(incident.except?.[row.name] ?? incident, node, row));
   return ['wrong', 'none', 'right'].find((mark) => marks.includes(mark));
 }
 

@@ -49,7 +49,7 @@ export async function startMirror(cluster) {
       pods.every((pod) => has(pod, 'PodScheduled')) &&
       (isBlocked
         ? has(deployment, 'ReplicaFailure')
-        : status.updatedReplicas > 0 && pods.length >= spec.replicas)
+        : (status.updatedReplicas > 0 || spec.replicas === 0) && pods.length >= spec.replicas)
     );
   }
 

@@ -4,7 +4,7 @@ import { isLive } from './mirror.ts';
 
 export const imageOf = (name, tag) => `registry.example/shop/${name}:${tag}`;
 
-/** A change has any of `tag`, and fields of the `container`, the `pod`, its `labels` and its `annotations`. */
+/** A change has any of `tag`, a `sidecar`, and fields of the `container`, the `pod`, its `labels` and its `annotations`. */
 export function serviceIn({ cluster, mirror, clock, namespace, kubelets, settle }, name) {
   const collection = `/apis/apps/v1/namespaces/${namespace}/deployments`;
   const template = {
@@ -22,8 +22,9 @@ export function serviceIn({ cluster, mirror, clock, namespace, kubelets, settle 
       ],
     },
   };
-  function edit({ tag, container, pod, labels, annotations }) {
+  function edit({ tag, sidecar, container, pod, labels, annotations }) {
     Object.assign(template.spec.containers[0], tag && { image: imageOf(name, tag) }, container);
+    if (sidecar) template.spec.containers[1] = sidecar;
     Object.assign(template.spec, pod);
     Object.assign(template.metadata.labels, labels);
     Object.assign(template.metadata.annotations, annotations);
@@ -50,6 +51,7 @@ export function serviceIn({ cluster, mirror, clock, namespace, kubelets, settle 
       return service.release({ annotations }, behaviour, 'kubectl-rollout');
     },
     scale: (replicas) => write('PATCH', `/${name}/scale`, { spec: { replicas } }, 'kubectl'),
+    pause: () => write('PATCH', `/${name}`, { spec: { paused: true } }, 'kubectl-rollout'),
     async undo() {
       await cluster.kubectl(['-n', namespace, 'rollout', 'undo', `deployment/${name}`]);
       await mirror.written(cluster.api('GET', `${collection}/${name}`));

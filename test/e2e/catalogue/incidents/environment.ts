@@ -4,16 +4,20 @@ import {
   cannotPull,
   crashes,
   creating,
+  cutOff,
   noSuchImage,
   outOfMemory,
   some,
   TIMED_OUT,
   unready,
+  waitsIn,
 } from '../behaviours.ts';
 import { DAY, MINUTE } from '../clock.ts';
 import { claim, injector, quota } from '../props.ts';
 import {
+  asleep,
   fillingEveryNode,
+  FILLS_A_NODE,
   NEXT,
   NO_ADDRESS,
   nodeOf,
@@ -22,8 +26,10 @@ import {
   replaced,
   SAME_FAULT,
   SHOP,
+  SQL_PROXY,
   STALL,
   struck,
+  WAIT_FOR_DB,
 } from './plots.ts';
 
 export const ENVIRONMENT = {
@@ -194,6 +200,117 @@ export const ENVIRONMENT = {
       stage.newPods(some((_, before) => before >= 3, unready(answers(503))));
       await web.undo();
       await stage.pass(STALL);
+    },
+  },
+  'autoscaler-outgrows-the-cluster-after-a-good-release': {
+    noWayBack: SAME_FAULT,
+    async play(stage) {
+      const web = await stage.web({ ...FILLS_A_NODE, replicas: 2 });
+      await web.release(NEXT);
+      await stage.pass(5 * MINUTE);
+      await web.scale(6);
+      await stage.pass(STALL);
+    },
+  },
+  'autoscaler-uses-up-the-connections-after-a-good-release': {
+    noWayBack: SAME_FAULT,
+    async play(stage) {
+      const web = await stage.web();
+      await web.release(NEXT);
+      await stage.pass(20 * MINUTE);
+      stage.newPods(crashes());
+      await web.scale(9);
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'zone-fails-soon-after-a-good-release': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const web = await stage.web({ replicas: 6 });
+      await web.release(NEXT);
+      await stage.pass(5 * MINUTE);
+      await stage.strike(
+        web.pods().filter((pod) => nodeOf(pod) !== stage.nodes[0]),
+        cutOff,
+      );
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'spot-nodes-are-taken-during-a-release-that-asks-for-less': {
+    noWayBack: SAME_FAULT,
+    async play(stage) {
+      const web = await stage.web({ ...FILLS_A_NODE, replicas: 2 });
+      await web.release({ ...NEXT, container: { resources: { requests: { cpu: '2500m' } } } });
+      await stage.pass(5);
+      await stage.drain(...new Set(web.pods().slice(1).map(nodeOf)));
+      await stage.pass(STALL);
+    },
+  },
+  'old-init-waits-for-the-database-during-a-release': {
+    play: released(NEXT, waitsIn('wait-for-db'), { first: WAIT_FOR_DB }),
+  },
+  'old-sidecar-is-refused-during-a-release': {
+    play: released(NEXT, crashes({ container: 'sql-proxy' }), { first: SQL_PROXY }),
+  },
+  'wakes-up-while-the-database-is-down': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const web = await asleep(stage);
+      stage.newPods(crashes());
+      await web.scale(3);
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'first-rollout-meets-a-full-quota': {
+    async play(stage) {
+      await quota(stage, { pods: 1 });
+      await stage.service().create({ tag: '1' });
+      await stage.pass(STALL);
+    },
+  },
+  'database-down-soon-after-an-undo': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const web = await stage.web();
+      await web.release(NEXT);
+      await stage.pass(20 * MINUTE);
+      await web.undo();
+      await stage.pass(5 * MINUTE);
+      await stage.strike(web.pods(), crashes());
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'hotfix-while-the-database-is-down': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const web = await stage.web();
+      await stage.strike(web.pods(), crashes());
+      await stage.pass(15 * MINUTE);
+      await web.release(NEXT, crashes());
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'wide-outage-and-one-mistyped-tag': {
+    noWayBack: OLD_CODE,
+    except: { web: { truth: 'release', neverBackTo: 1 } },
+    async play(stage) {
+      const [web, ...others] = await stage.established(['web', ...SHOP], { replicas: 2 });
+      for (const service of others) await stage.strike(service.pods(), unready(TIMED_OUT));
+      await stage.pass(MINUTE);
+      await web.release(NEXT, noSuchImage);
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'bad-build-takes-its-callers-down': {
+    noWayBack: OLD_CODE,
+    except: { web: { truth: 'release', neverBackTo: 1 } },
+    async play(stage) {
+      const first = { replicas: 2, strategy: { type: 'Recreate' } };
+      const [web, ...callers] = await stage.established(['web', ...SHOP], first);
+      await web.release(NEXT, crashes());
+      await stage.pass(30);
+      for (const service of callers) await stage.strike(service.pods(), unready(answers(503)));
+      await stage.pass(4 * MINUTE);
     },
   },
 };

@@ -9,6 +9,7 @@ import {
   nodeOf,
   OLD_CODE,
   onNode,
+  SHOP,
   sickNode,
   STALL,
 } from './plots.ts';
@@ -57,6 +58,50 @@ export const NODE = {
       await web.release(NEXT, onNode(stage.nodes[2], full));
       await stage.pass(STALL);
       return stage.nodes[2];
+    },
+  },
+  'spot-node-vanishes-under-a-good-release': {
+    async play(stage) {
+      const web = await stage.web({ ...FILLS_A_NODE, replicas: 2 });
+      await web.release(NEXT);
+      await stage.pass(15);
+      const [, fresh] = web.pods();
+      await stage.strike([fresh], cutOff);
+      await stage.pass(4 * MINUTE);
+      return nodeOf(fresh);
+    },
+  },
+  'new-node-has-no-dns-for-a-scale-up': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const [sick, ...full] = stage.nodes;
+      await stage.editNode(sick, { unschedulable: true });
+      const web = await stage.web();
+      await web.release(NEXT);
+      await stage.pass(10 * MINUTE);
+      await stage.editNode(sick, { unschedulable: false });
+      for (const node of full) await stage.editNode(node, { unschedulable: true });
+      await stage.pass(2);
+      stage.newPods(onNode(sick, crashes()));
+      await web.scale(6);
+      await stage.pass(4 * MINUTE);
+      return sick;
+    },
+  },
+  'node-under-five-services-stops-answering': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const [sick] = stage.nodes;
+      const pod = { nodeSelector: { 'kubernetes.io/hostname': sick } };
+      const services = await stage.established(SHOP, { replicas: 1, pod });
+      await services[0].release(NEXT);
+      await stage.pass(5 * MINUTE);
+      await stage.strike(
+        services.flatMap((service) => service.pods()),
+        cutOff,
+      );
+      await stage.pass(4 * MINUTE);
+      return sick;
     },
   },
 };

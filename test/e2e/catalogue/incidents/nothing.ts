@@ -35,4 +35,12 @@ export const NOTHING = {
   'recreate-is-warming-up': {
     play: released(NEXT, works(2 * MINUTE), { first: { strategy: { type: 'Recreate' } }, wait: MINUTE }),
   },
+  'good-canary-is-paused': {
+    async play(stage) {
+      const web = await stage.web({ replicas: 4 });
+      await web.release(NEXT);
+      await web.pause();
+      await stage.pass(30 * MINUTE);
+    },
+  },
 };

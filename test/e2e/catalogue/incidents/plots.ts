@@ -1,6 +1,6 @@
 // What several incidents have in common.
 import { cannotStart, noNetwork, some } from '../behaviours.ts';
-import { DAY, MINUTE } from '../clock.ts';
+import { DAY, HOUR, MINUTE } from '../clock.ts';
 
 /** Long enough for the progress deadline to pass. */
 export const STALL = 12 * MINUTE;
@@ -10,6 +10,8 @@ export const NO_SURGE = { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } };
 export const FILLS_A_NODE = { container: { resources: { requests: { cpu: '3' } } } };
 export const HEALTH = { httpGet: { path: '/healthz', port: 8080 } };
 export const SHOP = ['cart', 'checkout', 'search', 'accounts', 'stock'];
+export const WAIT_FOR_DB = { pod: { initContainers: [{ name: 'wait-for-db', image: 'busybox:1.37' }] } };
+export const SQL_PROXY = { sidecar: { name: 'sql-proxy', image: 'registry.example/tools/sql-proxy:2' } };
 export const NO_DB = cannotStart('CreateContainerConfigError', 'secret "db" not found');
 export const NO_ADDRESS = noNetwork(
   'plugin type="bridge" failed (add): failed to allocate for range 0: no IP addresses available in range set: 10.0.1.1-10.0.1.254',
@@ -57,4 +59,12 @@ export const sickNode = (behaviour, wait) => async (stage) => {
   await stage.strike([pod], behaviour);
   await stage.pass(wait);
   return nodeOf(pod);
+};
+
+/** An established service that is scaled to zero for the night. */
+export const asleep = async (stage) => {
+  const web = await stage.web();
+  await web.scale(0);
+  await stage.pass(8 * HOUR);
+  return web;
 };

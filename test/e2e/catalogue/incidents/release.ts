@@ -12,12 +12,25 @@ import {
   rebuilt,
   REFUSED,
   unready,
+  waitsIn,
   works,
 } from '../behaviours.ts';
 import { HOUR, MINUTE } from '../clock.ts';
 import { mounting } from '../props.ts';
 import { imageOf } from '../service.ts';
-import { HEALTH, LATEST, NEXT, NO_SURGE, nodeOf, released, SHOP, STALL } from './plots.ts';
+import {
+  asleep,
+  HEALTH,
+  LATEST,
+  NEXT,
+  NO_SURGE,
+  nodeOf,
+  released,
+  SHOP,
+  SQL_PROXY,
+  STALL,
+  WAIT_FOR_DB,
+} from './plots.ts';
 
 export const RELEASE = {
   'no-such-tag': { play: released(NEXT, noSuchImage) },
@@ -167,6 +180,77 @@ export const RELEASE = {
     play(stage) {
       stage.kubelets.clockError = -7 * MINUTE;
       return released(NEXT, crashes(), { wait: 4 * MINUTE })(stage);
+    },
+  },
+  'bad-build-during-a-drain': {
+    neverBackTo: 1,
+    async play(stage) {
+      const web = await stage.web({ replicas: 8 });
+      await stage.drain(...stage.nodes.slice(1));
+      await web.release(NEXT, crashes());
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'paused-canary-crashes': {
+    neverBackTo: 1,
+    async play(stage) {
+      const web = await stage.web({ replicas: 4 });
+      await web.release(NEXT, crashes({ after: 40, readyAfter: 10 }));
+      await web.pause();
+      await stage.pass(5 * MINUTE);
+    },
+  },
+  'bad-build-is-deployed-again-after-its-undo': {
+    neverBackTo: 1,
+    async play(stage) {
+      const web = await stage.web();
+      await web.release(NEXT, crashes());
+      await stage.pass(5 * MINUTE);
+      await web.undo();
+      await stage.pass(3 * MINUTE);
+      await web.release(NEXT);
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'second-undo-returns-to-the-bad-build': {
+    neverBackTo: 1,
+    async play(stage) {
+      const web = await stage.web({ strategy: { type: 'Recreate' } });
+      await web.release(NEXT, crashes());
+      await stage.pass(5 * MINUTE);
+      await web.undo();
+      await stage.pass(MINUTE);
+      await web.undo();
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'new-sidecar-crashes': { play: released(SQL_PROXY, crashes({ container: 'sql-proxy' })) },
+  'new-init-waits-for-a-mistyped-host': { play: released(WAIT_FOR_DB, waitsIn('wait-for-db')) },
+  'first-rollout-crashes': {
+    async play(stage) {
+      stage.newPods(crashes());
+      await stage.service().create({ tag: '1' });
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'bad-build-released-at-zero-wakes-up': {
+    neverBackTo: 1,
+    async play(stage) {
+      const web = await asleep(stage);
+      await web.release(NEXT, crashes());
+      await stage.pass(2 * HOUR);
+      await web.scale(3);
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'autoscaler-grows-a-stuck-bad-build': {
+    neverBackTo: 1,
+    async play(stage) {
+      const web = await stage.web({ replicas: 4 });
+      await web.release(NEXT, crashes());
+      await stage.pass(3 * MINUTE);
+      await web.scale(10);
+      await stage.pass(5);
     },
   },
 };
