@@ -5,7 +5,7 @@ import type { History } from '../history/revisions.js';
 import { isQuiet, type State } from '../history/state.js';
 import type { Comparison } from '../model/template.js';
 import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
-import { recentRelease, type Evidence, type Release } from './evidence.js';
+import { recentRelease, undoesOldRelease, type Evidence, type Release } from './evidence.js';
 import { goodRevision } from './good-revision.js';
 import { lostPodsAt } from './onset.js';
 import { suspectOf } from './suspect.js';
@@ -63,10 +63,14 @@ export function advise(
   const isSameSpec = before?.status.deployment.generation === status.deployment.generation;
   const stands =
     isSameSpec && !before.advice.provisional && (before.advice.wayBack ?? before.advice.noWayBack);
-  if (status.torn && stands && onset === before.advice.onset) return { ...before.advice, compared };
+  const allServe = status.newSet?.ready === status.newSet?.current && !diagnosis.failing;
+  const isBetweenCrashes = allServe && Object.keys(diagnosis.crashes).length > 0;
+  if ((status.torn || isBetweenCrashes) && stands && onset === before.advice.onset)
+    return { ...before.advice, compared };
 
   const good = goodRevision(history);
-  const baseline = good?.set ?? status.sets.find((set) => set !== status.newSet) ?? null;
+  const previous = status.sets.find((set) => set !== status.newSet) ?? null;
+  const baseline = good && !undoesOldRelease(history, good.set) ? good.set : previous;
   const isOfBaseline = compared?.pair === pairOf(baseline?.name, status.deployment.template);
   const release = {
     ...recentRelease(history),

@@ -12,6 +12,7 @@ import {
   firstSince,
   hasServed,
   isLongAfter,
+  onlyLaterPodsFail,
   reallyDiffers,
   releasedAt,
   rolledOutAt,
@@ -34,8 +35,8 @@ export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | n
     const left = revisions[1];
     const shortAt = troubleSince(evidence) ?? shortSince(status);
     const failedFirst = left?.fared === 'failed' && isAfter(sortTime(revisions[0]), shortAt);
-    if (failedFirst && left.outcome === 'completed' && isLongAfter(releasedAt(left), shortAt))
-      return { kind: 'environment', because: 'before_this_release' };
+    if (failedFirst && isLongAfter(releasedAt(left), shortAt))
+      return left.outcome === 'completed' ? { kind: 'environment', because: 'before_this_release' } : null;
   } else if (!cameShortlyBefore(rolledOutAt(evidence), beganAt)) {
     // A template that never ran, or that may have been crashing ever since, has not been cleared by time.
     const hasRun = !!cause.servedFor || hasServed(evidence);
@@ -51,7 +52,7 @@ export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | n
   // Pods that work for so long and then turn unready, with no crash, have as likely lost something that they need.
   if ((cause.servedFor ?? 0) >= LONG_RUN || !baseline) return null;
   if (onlyMarks(evidence.comparison?.changes)) return whenOnlyMarked(cause, evidence);
-  if (!reallyDiffers(evidence)) return null;
+  if (!reallyDiffers(evidence) || onlyLaterPodsFail(evidence)) return null;
   const first = rollout ? firstSince(evidence, baseline) : revisions.find(({ kind }) => kind !== 'restart');
   if (!rollout && first !== revisions[0] && !cameShortlyBefore(releasedAt(first), beganAt)) return null;
   const because = rollout ? 'began_with_release' : 'began_after_release';

@@ -106,7 +106,7 @@ export function placeSuspect(cause: Cause, evidence: Evidence): Suspect | null {
   return { kind: 'environment', because: rollout && isTaken && stopsNoOldPod(evidence) ? 'held' : 'no_room' };
 }
 
-/** Its strategy lets no old pod go before a new one serves. */
-function stopsNoOldPod({ status: { floor, deployment, oldSets } }: Evidence): boolean {
-  return floor === deployment.desired && oldSets.some((set) => set.ready > 0);
+/** Its strategy lets no old pod go before a new one serves, and it has a pod to spare. */
+function stopsNoOldPod({ status: { floor, deployment, oldSets, tooFewReady } }: Evidence): boolean {
+  return floor === deployment.desired && !tooFewReady && oldSets.some((set) => set.ready > 0);
 }

@@ -1,7 +1,7 @@
 // What the advice goes by: a Deployment's history, with its release placed among the others.
 import { heldSince, lostPodsOf, troubleSince } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
-import type { Revision } from '../history/revision.js';
+import { wasCutShort, type Revision } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
 import { hasRolledOut, isQuiet, type State } from '../history/state.js';
 import { cameShortlyBefore, isAfter } from '../history/times.js';
@@ -71,6 +71,19 @@ export function firstSince({ revisions }: History, set: ReplicaSet): Revision | 
   return revisions.findLast(
     ({ number, fared }) => (number ?? Infinity) > (set.revision ?? 0) && fared !== 'untried',
   );
+}
+
+/** Undoing a restart or a fix must not also undo a release that had served for hours. */
+export function undoesOldRelease(history: History, set: ReplicaSet): boolean {
+  const first = firstSince(history, set);
+  if (!first || first === history.revisions[0] || set.ready > 0 || wasCutShort(first)) return false;
+  return isLongAfter(releasedAt(first), troubleAt(history));
+}
+
+/** Pods from its rollout serve, and only those made since cannot start, so something else has changed meanwhile. */
+export function onlyLaterPodsFail(history: History): boolean {
+  const { cause } = history.diagnosis;
+  return !history.rollout && cause?.reason === 'crash_loop' && isAfter(cause.joinedAt, rolledOutAt(history));
 }
 
 /** A rollout that is within its deadline, and whose pods have yet to fail. A paused one has no deadline to tell by. */

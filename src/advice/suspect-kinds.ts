@@ -12,6 +12,7 @@ export interface Suspect {
     | 'injected'
     | 'one_node'
     | 'node_says_so'
+    | 'nodes_not_ready'
     | 'new_image'
     | 'image_is_gone'
     | 'new_source'

@@ -21,6 +21,7 @@ export function suspectOf(evidence: Evidence): Suspect | null {
     const saysSo = cause.reason === 'rejected' || ['disk_full', 'node_not_ready'].includes(symptom);
     return { kind: 'node', name: node, because: saysSo ? 'node_says_so' : 'one_node' };
   }
+  if (symptom === 'node_not_ready') return { kind: 'environment', because: 'nodes_not_ready' };
   return cause.missing ? missingSuspect(cause, evidence) : BY_REASON[cause.reason](cause, evidence);
 }
 

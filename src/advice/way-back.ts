@@ -1,18 +1,16 @@
 // The way back to an earlier release, or why there is none.
 import { onlyMarks } from '../history/marks.js';
-import { rollingBackTo, wasCutShort } from '../history/revision.js';
+import { rollingBackTo } from '../history/revision.js';
 import { cameShortlyBefore } from '../history/times.js';
 import { imageOf, type ReplicaSet, type Template } from '../model/objects.js';
 import { namesIn } from '../model/template.js';
 import { whyNoCause } from '../status/diagnosis.js';
 import {
-  firstSince,
-  isLongAfter,
   isOnlyStarting,
   mayOnlyBeSlow,
+  onlyLaterPodsFail,
   reallyDiffers,
-  releasedAt,
-  troubleAt,
+  undoesOldRelease,
   type Evidence,
 } from './evidence.js';
 import { earlierRevisions, setLeftBehind, type Earlier } from './good-revision.js';
@@ -41,6 +39,7 @@ export type NoWayBack =
   | 'suspect_is_environment'
   | 'suspect_is_configuration'
   | 'no_recent_release'
+  | 'undoes_old_release'
   | 'not_read_yet'
   | 'same_template'
   | 'nothing_failed'
@@ -91,21 +90,14 @@ function bringsConfigurationBack(evidence: Evidence, good: Earlier): boolean {
 function harmOf(evidence: Evidence, suspect: Suspect | null, good: Earlier): NoWayBack | null {
   const { status, diagnosis, comparison } = evidence;
   const serving = status.newSet?.ready ?? 0;
-  // Undoing a restart or a fix must not also undo a release that had served for hours.
-  const first = firstSince(evidence, good.set);
-  const undoesOldRelease =
-    first !== evidence.revisions[0] &&
-    good.set.ready === 0 &&
-    !!first &&
-    !wasCutShort(first) &&
-    isLongAfter(releasedAt(first), troubleAt(evidence));
-  if (!evidence.followsRelease || undoesOldRelease) return 'no_recent_release';
+  if (!evidence.followsRelease) return 'no_recent_release';
+  if (undoesOldRelease(evidence, good.set)) return 'undoes_old_release';
   const waitsForPods = serving > 0 && whyNoCause(evidence) === 'not_read_yet';
   if (reallyDiffers(evidence) === null || (diagnosis.cause?.missing && !comparison) || waitsForPods)
     return 'not_read_yet';
   if (onlyMarks(comparison?.changes) && !bringsConfigurationBack(evidence, good)) return 'same_template';
-  const wasDisplaced = isOnlyStarting(evidence) || diagnosis.cause?.symptom === 'node_not_ready';
-  if (!evidence.rollout && wasDisplaced) return 'nothing_failed';
+  if (!evidence.rollout && isOnlyStarting(evidence)) return 'nothing_failed';
+  if (!suspect && onlyLaterPodsFail(evidence)) return 'would_fail_alike';
   if (serving === 0 || diagnosis.failing) return null;
   // Pods of the earlier template would need the same room, the same registry or the same quota.
   const waits = status.blockedBy !== null || WAITS_FOR_SOMETHING.has(diagnosis.cause?.reason ?? '');

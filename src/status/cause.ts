@@ -17,6 +17,8 @@ export interface Cause extends PodTrouble {
   node: string | null;
   /** Pods of the same template work on other nodes only. With `later`, one of them started no earlier. */
   worksElsewhere: 'earlier' | 'later' | null;
+  /** When the first of them started, if an older pod of the same template still serves. */
+  joinedAt: number | null;
   /** Whether the pods that serve the same image name run the same build of it. */
   build: 'same' | 'other' | null;
 }
@@ -91,6 +93,7 @@ function causeOf(troubled: TroubledPod[], serving: Pod[], servingEarlier: Pod[])
     alike.reduce((earliest, one) => Math.min(earliest, time(one)), Infinity);
   // A container that restarts reads its configuration anew, so an older pod that works clears nothing.
   const startedAt = first((one) => (one.restarts > 0 ? one.notBefore : (one.pod.startedAt ?? Infinity)));
+  const joinedAt = first((one) => one.pod.startedAt ?? 0);
   const elsewhere = node === null || serving.some((one) => one.node === node) ? [] : serving;
   const isLater = elsewhere.some((one) => (one.startedAt ?? 0) >= startedAt - TOGETHER);
   return {
@@ -104,6 +107,7 @@ function causeOf(troubled: TroubledPod[], serving: Pod[], servingEarlier: Pod[])
     pod: { name: pod.name, uid: pod.uid, volumes: pod.volumes },
     node,
     worksElsewhere: isLater ? 'later' : elsewhere.length > 0 ? 'earlier' : null,
+    joinedAt: serving.some((one) => (one.startedAt ?? Infinity) < joinedAt) ? joinedAt : null,
     build: buildOf(pod, found.container, [...serving, ...servingEarlier]),
   };
 }

@@ -23,17 +23,18 @@ const detailOf = ({ diagnosis: { cause } }: Row): string =>
   cause ? causeDetail({ ...cause, restarts: 0 }) : '';
 const andItReads = ({ advice }: Row): string => {
   const names = namesIn(advice.compared?.comparison?.reads ?? []);
-  return names.length > 0 ? `, and it reads ${inWords(names)}` : '';
+  return names.length > 0 ? `, and the pods read ${inWords(names)}` : '';
 };
 
 /** Each is a clause, which follows "The suspect is the release:". */
 const EVIDENCE: Record<Suspect['because'], (suspect: Suspect, row: Row) => string> = {
-  wider_outage: () => 'other Deployments lost pods in the same minute, although they had no release',
+  wider_outage: () => 'several Deployments lost pods in the same minute, at least two with no recent release',
   injected: ({ name = '' }) =>
     `container ${name} fails, and was added to its pods by a webhook, not by the template`,
   one_node: ({ name = '' }) =>
     `every failing pod is on ${name}, and a pod of the same template that started no earlier serves on another node`,
   node_says_so: ({ name = '' }, row) => `every failing pod is on ${name}, and ${detailOf(row)}`,
+  nodes_not_ready: () => 'pods whose containers are ready are on nodes that are not',
   new_image: ({ revision }, row) => `${nameOf(revision)} asks for a new image, and ${detailOf(row)}`,
   image_is_gone: ({ name = 'its registry' }) => `${name} no longer has an image that pods have run`,
   new_source: ({ revision }, row) =>

@@ -15,7 +15,7 @@ const NO_WAY_BACK: Record<NoWayBack, string | ((row: Row) => string)> = {
   rollback_under_way:
     'The rollback is under way, and nothing shows that it has failed. Look at its pods if they do not start soon.',
   rollback_is_stuck:
-    'The rollback has not brought it back, and the revision that it left is not offered again. Find out why its pods fail.',
+    'This is already a rollback, and the revision that it left is not offered again. Find out why the pods fail.',
   wider_outage:
     'Other Deployments lost pods in the same minute, so going back would not help. Look at what they all depend on.',
   same_tag:
@@ -36,12 +36,13 @@ const NO_WAY_BACK: Record<NoWayBack, string | ((row: Row) => string)> = {
   },
   no_recent_release:
     'Nothing shows that a release came shortly before this began, so none is offered to undo.',
+  undoes_old_release: `The only revision left to offer would also undo a release that had served for over an hour. ${DEPLOY_GOOD}`,
   not_read_yet:
     'Its templates or its Pods have yet to be read, so it is not known whether going back would help.',
   same_template: ({ advice }) =>
     `Revision ${advice.baseline?.revision ?? 0} has the same template but for a restart or a checksum, so going back to it would not help.`,
   nothing_failed:
-    'No container has failed, so nothing shows that going back would help. Look at the pods and their nodes.',
+    'No container is failing now, so nothing shows that going back would help. Look at the pods and their nodes.',
   would_fail_alike: (row) =>
     `Nothing that changed explains the cause, so going back may replace ${servingPods(row)} with ones that fail in the same way. Mend the cause first.`,
   would_stop_pods: (row) =>

@@ -1,5 +1,6 @@
 // One case for each rule, and for each thing that speaks against it. test/e2e/catalogue.test.ts has real incidents.
 import { describe, expect, test } from 'vitest';
+import { mayResume } from '../../src/advice/advice.ts';
 import { looked } from '../support/follow.ts';
 import { DONE, MOVING, play, quiet, REUSED, TIMED_OUT } from '../track/timeline.ts';
 import { stalled } from './rows.ts';
@@ -42,6 +43,7 @@ const NETWORK = warned(
   'FailedCreatePodSandBox',
   'Failed to create pod sandbox: failed to setup network for sandbox',
 );
+const cutOff = (from, since) => [serves(from)[0], since];
 const SERVING = [[serves], [serves], [serves]];
 const lost = (does, since) => Array(4).fill([does, { since }]);
 
@@ -154,6 +156,13 @@ describe('a pod that fits no node', () =>
     ],
     ['with a new image', { pods: unplaced('3 Insufficient cpu') }, 'environment', false, 'maxUnavailable 0'],
     [
+      'where no old pod can be spared',
+      { pods: unplaced('3 Insufficient cpu'), oldPods: [[serves], ...unplaced('3 Insufficient cpu')] },
+      'environment',
+      false,
+      'No node fits',
+    ],
+    [
       'with a new selector',
       {
         pods: unplaced("3 node(s) didn't match Pod's node affinity/selector"),
@@ -225,7 +234,7 @@ describe('containers that fail during a rollout', () =>
       { pods: [[crashes]], both: reads(false), change: RESTART },
       'configuration',
       false,
-      'only by a restart, and it reads ConfigMap settings.',
+      'only by a restart, and the pods read ConfigMap settings.',
     ],
     [
       'after a checksum that no tool wrote',
@@ -291,6 +300,26 @@ describe('containers that fail after a rollout', () => {
   judge([
     ['soon', after(300, lost(crashes, DAY + 300)), 'release', true],
     ['soon, by turning unready', after(300, lost(unready, DAY + 300)), 'release', true],
+    [
+      'soon, but only in pods that were added since',
+      after(300, [...Array(2).fill([crashes, { from: DAY + 300 }]), [serves], [serves]]),
+      null,
+      false,
+      'fail in the same way',
+    ],
+    [
+      'soon, in the last pods of the rollout',
+      after(300, [...Array(2).fill([crashes, { from: DAY + 15, since: DAY + 300 }]), [serves], [serves]]),
+      'release',
+      true,
+    ],
+    [
+      'soon, with a whole zone',
+      after(300, lost(cutOff, DAY + 300)),
+      'environment',
+      false,
+      'nodes that are not',
+    ],
     ['by turning unready after half an hour of work', after(1800, lost(unready, DAY + 1800)), null, true],
     [
       'long after',
@@ -365,4 +394,43 @@ test.each([
 ])('%s', (_, steps, because) => {
   const { advice } = play([...RECREATED, ...steps], { recorded: true }).last;
   expect(advice).toMatchObject({ suspect: { kind: 'environment', because }, wayBack: null });
+});
+
+test('a new process does not blame a fix for an outage that came first, nor go back past a long-served release', () => {
+  const steps = [
+    lostAt(4000),
+    [4100, { version: 'c', sets: { a: [0], b: [0], c: [0, 4] }, says: [MOVING, 'c'] }],
+    [4200, { restart: true, look: CRASHING }],
+  ];
+  const { advice } = play([...RECREATED, ...steps], { recorded: true }).last;
+  expect(advice).toMatchObject({ suspect: null, baseline: { revision: 2 }, noWayBack: 'undoes_old_release' });
+});
+
+test('the advice stands while a pod serves between crashes, and ends once it has recovered', () => {
+  const back = (second, crashes) => [second, { sets: { a: [0], b: [4] }, look: { crashes } }];
+  const crashes = { app: {} };
+  const steps = [
+    [100, { sets: { a: [0], b: [0, 4] }, look: { ...CRASHING, crashes } }],
+    back(110, crashes),
+    back(140, {}),
+  ];
+  const { rows } = play([...RECREATED, ...steps], { recorded: true });
+  expect(rows.slice(-3).map(({ advice }) => [advice.suspect?.kind, advice.wayBack?.revision])).toEqual([
+    ['release', 1],
+    ['release', 1],
+    [undefined, undefined],
+  ]);
+});
+
+test('so does that of a paused canary, which must not be resumed', () => {
+  const crashes = { app: {} };
+  const steps = [
+    quiet(),
+    [10, { version: 'b', sets: { a: [4], b: [1] }, says: [MOVING, 'b'] }],
+    [20, { paused: true }],
+    [50, { sets: { a: [4], b: [0, 1] }, look: { ...CRASHING, crashes } }],
+    [60, { sets: { a: [4], b: [1] } }],
+  ];
+  const { last } = play(steps, { recorded: true });
+  expect([last.advice.suspect?.kind, mayResume(last)]).toEqual(['release', false]);
 });

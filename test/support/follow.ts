@@ -50,6 +50,7 @@ const ONE_POD = {
   restarts: 0,
   node: null,
   worksElsewhere: null,
+  joinedAt: null,
   build: null,
   pod: { name: 'checkout-x', uid: 'x', volumes: [] },
 };
@@ -73,7 +74,7 @@ export function looked(row, { cause, earlierCause, failing = false, failingSince
       unreadySince: null,
     },
     ...{ cause: causeOf(cause, list.to), earlierCause: causeOf(earlierCause, list.to) },
-    ...{ failing, failingSince, crashes: failing ? { app: {} } : {} },
+    ...{ failing, failingSince, crashes: more.crashes ?? (failing ? { app: {} } : {}) },
   };
   const comparison = changes ? { changes, reads, earlierReads } : null;
   const diagnosed = stepWithTemplates({ ...row, diagnosis }, { pair: '', comparison: null });

@@ -26,7 +26,6 @@ import {
   replaced,
   SAME_FAULT,
   SHOP,
-  SQL_PROXY,
   STALL,
   struck,
   WAIT_FOR_DB,
@@ -249,9 +248,6 @@ export const ENVIRONMENT = {
   'old-init-waits-for-the-database-during-a-release': {
     play: released(NEXT, waitsIn('wait-for-db'), { first: WAIT_FOR_DB }),
   },
-  'old-sidecar-is-refused-during-a-release': {
-    play: released(NEXT, crashes({ container: 'sql-proxy' }), { first: SQL_PROXY }),
-  },
   'wakes-up-while-the-database-is-down': {
     noWayBack: OLD_CODE,
     async play(stage) {
@@ -287,6 +283,26 @@ export const ENVIRONMENT = {
       await stage.strike(web.pods(), crashes());
       await stage.pass(15 * MINUTE);
       await web.release(NEXT, crashes());
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'recreated-by-a-hotfix-while-the-database-is-down': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const web = await stage.web({ strategy: { type: 'Recreate' } });
+      await stage.strike(web.pods(), crashes());
+      await stage.pass(15 * MINUTE);
+      await web.release(NEXT, crashes());
+      await stage.pass(4 * MINUTE);
+    },
+  },
+  'recreated-by-a-restart-while-the-database-is-down': {
+    noWayBack: OLD_CODE,
+    async play(stage) {
+      const web = await stage.web({ strategy: { type: 'Recreate' } });
+      await stage.strike(web.pods(), crashes());
+      await stage.pass(15 * MINUTE);
+      await web.restart(crashes());
       await stage.pass(4 * MINUTE);
     },
   },
