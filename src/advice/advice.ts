@@ -120,7 +120,8 @@ function isInTrouble(history: History): boolean {
 /** Most pods serve, but the others have failed for good. A rollout that is within its deadline may yet get them going. */
 function hasLasted({ status, diagnosis: { cause }, rollout }: State): boolean {
   if (typeof cause?.failingSince === 'number') return true;
-  return !!cause && !rollout && (cause.reason === 'rejected' || status.list.to - cause.since >= BRIEFLY);
+  const mayComeRight = rollout !== null && cause?.symptom !== 'node_not_ready';
+  return !!cause && !mayComeRight && (cause.reason === 'rejected' || status.list.to - cause.since >= BRIEFLY);
 }
 
 /** A paused rollout never stalls, however bad it is. */

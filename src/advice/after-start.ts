@@ -8,7 +8,9 @@ import { namesIn } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
 import { LONG_RUN } from '../status/crashes.js';
 import { earlierSet } from '../status/diagnosis.js';
+import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 import {
+  changesContainer,
   firstSince,
   hasServed,
   isLongAfter,
@@ -23,10 +25,13 @@ import { setLeftBehind } from './good-revision.js';
 import { theRelease, type Suspect } from './suspect-kinds.js';
 
 export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | null {
-  const { status, rollout, revisions, baseline } = evidence;
+  const { status, diagnosis, rollout, revisions, baseline } = evidence;
   if (cause.build === 'other') return theRelease(evidence, 'other_build');
   const earlier = earlierSet(status);
-  if (rollout && earlier && earlier.ready <= earlier.desired / 2) return whenEarlierFailsToo(evidence);
+  // A scale-up leaves the earlier revision short of pods too, while those that it had still serve.
+  const isGrowing = !!earlier?.ready && !!diagnosis.earlierCause && !hasFailed(diagnosis.earlierCause);
+  if (rollout && earlier && earlier.ready <= earlier.desired / 2 && !isGrowing)
+    return whenEarlierFailsToo(evidence);
 
   // It fails on one node and works on others, which is as likely to be that node or that pod.
   const mayBeLocal = cause.worksElsewhere !== null;
@@ -52,11 +57,22 @@ export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | n
   // Pods that work for so long and then turn unready, with no crash, have as likely lost something that they need.
   if ((cause.servedFor ?? 0) >= LONG_RUN || !baseline) return null;
   if (onlyMarks(evidence.comparison?.changes)) return whenOnlyMarked(cause, evidence);
-  if (!reallyDiffers(evidence) || onlyLaterPodsFail(evidence)) return null;
+  if (!reallyDiffers(evidence) || onlyLaterPodsFail(evidence) || isUntouchedSidecar(cause, evidence))
+    return null;
   const first = rollout ? firstSince(evidence, baseline) : revisions.find(({ kind }) => kind !== 'restart');
   if (!rollout && first !== revisions[0] && !cameShortlyBefore(releasedAt(first), beganAt)) return null;
   const because = rollout ? 'began_with_release' : 'began_after_release';
   return { kind: 'release', because, revision: first?.number ?? status.revision };
+}
+
+function hasFailed({ servedFor, reason }: Cause): boolean {
+  return !!servedFor || CONTAINER_FAILURES.has(reason);
+}
+
+/** A sidecar that the release left alone may as well have lost something of its own. */
+function isUntouchedSidecar({ container }: Cause, evidence: Evidence): boolean {
+  const [main] = evidence.status.deployment.template.containers;
+  return container !== null && container !== main?.name && !changesContainer(evidence, container);
 }
 
 /** Its pods may only be on their way to another node, or it may be a bad release that this one fails to mend. */
@@ -64,9 +80,7 @@ function whenEarlierFailsToo({ status, diagnosis, revisions }: Evidence): Suspec
   const cause = diagnosis.earlierCause;
   const revision = revisions.find(({ number }) => number === earlierSet(status)?.revision);
   const hadServed = !!cause?.servedFor || revision?.outcome === 'completed';
-  const hasFailed = !!cause?.servedFor || ['crash_loop', 'out_of_memory'].includes(cause?.reason ?? '');
-  if (!cause || !revision || !hasFailed || (cause.node !== null && cause.symptom === 'node_not_ready'))
-    return null;
+  if (!cause || !revision || !hasFailed(cause) || cause.symptom === 'node_not_ready') return null;
   const wasLongFine = hadServed && isLongAfter(releasedAt(revision), cause.notBefore);
   const cameWithThisOne = hadServed && !isAfter(sortTime(revisions[0]), cause.since);
   return wasLongFine || (cameWithThisOne && (revision.number === 1 || !!cause.servedFor))

@@ -57,6 +57,12 @@ export function reallyDiffers({ comparison, baseline, status }: Evidence): boole
   );
 }
 
+export function changesContainer({ comparison }: Evidence, name: string | null): boolean {
+  return !!comparison?.changes.some(
+    ({ field }) => /^(?:initC|c)ontainers\[([^\]]*)/.exec(field)?.[1] === name,
+  );
+}
+
 export function releasedAt(revision: Revision | undefined): number | null {
   return revision?.endedAt ?? revision?.startedAt ?? null;
 }
@@ -109,6 +115,7 @@ export function isOnlyStarting({ status, diagnosis, rollout }: State): boolean {
   const { cause } = diagnosis;
   if (!cause || cause.servedFor || CONTAINER_FAILURES.has(cause.reason) || cause.reason === 'rejected')
     return false;
+  if (cause.symptom === 'init_runs') return !rollout?.stall;
   if (cause.reason === 'starting' && cause.symptom !== 'no_network') return true;
   if (cause.reason === 'not_ready' && diagnosis.earlierCause?.servedFor) return false;
   const patience = cause.reason === 'not_ready' ? (status.deployment.deadlineSeconds ?? 600) * 1000 : GRACE;

@@ -3,7 +3,7 @@ import { imageOf } from '../model/objects.js';
 import { isNodesFault, type Cause } from '../status/cause.js';
 import { afterStartSuspect } from './after-start.js';
 import { imageSuspect, missingSuspect, placeSuspect, volumeSuspect } from './before-start.js';
-import { isOnlyStarting, type Evidence } from './evidence.js';
+import { changesContainer, isOnlyStarting, type Evidence } from './evidence.js';
 import type { Suspect } from './suspect-kinds.js';
 
 /** Null where the evidence allows more than one answer, since a wrong suspect costs more than none. */
@@ -29,7 +29,12 @@ const BY_REASON: Record<Cause['reason'], (cause: Cause, evidence: Evidence) => S
   image_pull: imageSuspect,
   unschedulable: placeSuspect,
   volume: volumeSuspect,
-  starting: ({ nodes }) => (nodes > 1 ? { kind: 'environment', because: 'network' } : null),
+  starting(cause, evidence) {
+    if (cause.symptom === 'no_network')
+      return cause.nodes > 1 ? { kind: 'environment', because: 'network' } : null;
+    // An init container that is as it was may only be waiting for a database.
+    return changesContainer(evidence, cause.container) ? afterStartSuspect(cause, evidence) : null;
+  },
   rejected: () => null,
   container_config: afterStartSuspect,
   out_of_memory: afterStartSuspect,

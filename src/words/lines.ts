@@ -31,7 +31,7 @@ export function podsHint(rows: readonly Row[]): string[] {
 
 /** Pods that are only starting are not worth a command. */
 export function podLines(namespace: string, cause: Cause | null | undefined): string[] {
-  if (!cause || (cause.reason === 'starting' && !cause.answer)) return [];
+  if (!cause || (cause.reason === 'starting' && !cause.answer && cause.symptom !== 'init_runs')) return [];
   const { caption, command } = lookAtPod(namespace, cause);
   return [caption, `  ${command}`];
 }

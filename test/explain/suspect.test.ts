@@ -26,6 +26,7 @@ const all =
     edits.forEach((edit) => edit(...template));
 const cpu = (amount) => app({ resources: { requests: { cpu: amount } } });
 const reads = (optional) => app({ envFrom: [{ configMapRef: { name: 'settings', optional } }] });
+const withProxy = (spec) => spec.containers.push({ name: 'proxy', image: 'proxy:1' });
 const RESTART = annotated('kubectl.kubernetes.io/restartedAt');
 const NEW_IMAGE = app({ image: 'registry.example/web:b' });
 const CLAIM = onPod({ volumes: [{ name: 'files', persistentVolumeClaim: { claimName: 'uploads' } }] });
@@ -212,6 +213,24 @@ describe('a pod that is being created', () =>
 describe('containers that fail during a rollout', () =>
   judge([
     ['with a new image', { pods: [[crashes]] }, 'release', true],
+    [
+      'in a sidecar that the release left alone',
+      { pods: [[crashes, { name: 'proxy' }]], both: withProxy },
+      null,
+      true,
+    ],
+    [
+      'in a sidecar that it added',
+      { pods: [[crashes, { name: 'proxy' }]], change: withProxy },
+      'release',
+      true,
+    ],
+    [
+      'while a scale-up starts more old ones',
+      { pods: [[crashes]], oldPods: [[serves], [creating], [creating], [creating]] },
+      'release',
+      true,
+    ],
     ['that stay unready', { pods: [[unready]] }, 'release', true],
     ['that a webhook added', { pods: [[crashes, { name: 'mesh' }]] }, 'environment', false, 'mesh fails'],
     ['on one node', { pods: [[crashes], ...SERVING] }, 'node', false, 'n0'],

@@ -26,6 +26,7 @@ import {
   replaced,
   SAME_FAULT,
   SHOP,
+  SQL_PROXY,
   STALL,
   struck,
   WAIT_FOR_DB,
@@ -247,6 +248,9 @@ export const ENVIRONMENT = {
   },
   'old-init-waits-for-the-database-during-a-release': {
     play: released(NEXT, waitsIn('wait-for-db'), { first: WAIT_FOR_DB }),
+  },
+  'old-sidecar-is-refused-during-a-release': {
+    play: released(NEXT, crashes({ container: 'sql-proxy' }), { first: SQL_PROXY }),
   },
   'wakes-up-while-the-database-is-down': {
     noWayBack: OLD_CODE,
