@@ -4,7 +4,9 @@ import { apiServer } from '../../support/api-server.ts';
 import { check } from '../../support/program.ts';
 import { run } from '../harness/programs.ts';
 
-const FLAGS = ['--pods', '--events', '-o', 'json'];
+const FLAGS = ['--pods', '-o', 'json'];
+// As a variable, which a build that has no such option passes over.
+const env = { ROLLOUT_CENSUS_EVENTS: 'true' };
 
 /** Each incident has a server of its own, so that together they do not look like one wide outage. */
 export async function rowsOf({ at, items }) {
@@ -13,8 +15,8 @@ export async function rowsOf({ at, items }) {
   const args = [...FLAGS, ...api.args];
   const other = process.env.CATALOGUE_PROGRAM;
   const { code, stdout, stderr } = await (other
-    ? run(process.execPath, [other, 'check', ...args])
-    : check(args));
+    ? run(process.execPath, [other, 'check', ...args], { env })
+    : check(args, { env }));
   expect([0, 1], stderr).toContain(code);
   const { deployments } = JSON.parse(stdout);
   expect(deployments).toHaveLength(items.filter(({ kind }) => kind === 'Deployment').length);
