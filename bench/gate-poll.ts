@@ -1,6 +1,8 @@
 // The gate's own work in one poll, for releases of growing size. It needs no cluster.
+import { arrivalOf } from '../src/gate/arrival.ts';
 import { judge, START } from '../src/gate/gate.ts';
 import { nameOf } from '../src/gate/goal.ts';
+import { seeDeployment } from '../src/gate/kinds.ts';
 import { parseManifests } from '../src/gate/manifests.ts';
 import { assemble } from '../src/refresh/snapshot.ts';
 import { workloadFromPlain } from '../src/kube/decode/workload.ts';
@@ -38,7 +40,15 @@ export function gatePoll(size) {
   const times = Array.from({ length: 21 }, (_, at) => {
     const started = performance.now();
     narrow(listing, { names: [...manifests.keys()] });
-    gate = judge(gate, { from: at, at, snapshot, workloads, diagnoses: new Map(), failures: [] }, goal);
+    const present = new Map(
+      snapshot.rows.map((row) => {
+        const name = nameOf(row.status.deployment);
+        const arrival = arrivalOf(manifests.get(name).fields, workloads.get(name), []);
+        return [name, { ...seeDeployment(row), arrival }];
+      }),
+    );
+    const reads = { present, unread: new Set(), goneJobs: new Map(), failures: [] };
+    gate = judge(gate, { from: at, at, snapshot, ...reads }, goal);
     return performance.now() - started;
   });
   if (gate.awaited.length !== size / 10) throw new Error(`It waits for ${gate.awaited.length}.`);

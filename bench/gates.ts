@@ -84,15 +84,7 @@ const GATES = {
   census: {
     apply,
     wait(namespace, release) {
-      const flags = [
-        '--wait',
-        '-f-',
-        '--pods',
-        '--all-workloads',
-        '--until=rolled-out',
-        '--soak=15s',
-        TIMEOUT,
-      ];
+      const flags = ['--wait', '-f-', '--until=rolled-out', TIMEOUT];
       const { finished, output } = startProgram(['check', ...inNamespace(namespace), ...flags], {
         input: yamlOf(objectOf(release)),
       });

@@ -18,6 +18,9 @@ function fieldPattern(text: string): RegExp {
   return new RegExp(`^${pattern.join('.*')}(?:$|[.[])`);
 }
 
+/** Only a gate can fail on this. It is no tag. */
+export const UNTRIED = 'untried';
+
 export const CHECK = {
   output: {
     flags: '-o, --output <format>',
@@ -28,8 +31,8 @@ export const CHECK = {
   findings: { flags: '--findings', help: 'print only rows that are not quiet, and orphans', ...toggle },
   failOn: {
     flags: '--fail-on <tags>',
-    help: 'exit 1 only for these tags, orphan_rs included; repeatable or comma-separated',
-    parse: listOf(oneOf(ALL_TAGS)),
+    help: 'exit 1 only for these tags, orphan_rs included, or with --wait untried; repeatable or comma-separated',
+    parse: listOf(oneOf([...ALL_TAGS, UNTRIED] as const)),
     repeatable: true,
   },
   wait: {
@@ -45,12 +48,15 @@ export const CHECK = {
   recursive: { flags: '-R, --recursive', help: 'with -f: read subdirectories too', ...toggle },
   allWorkloads: {
     flags: '--all-workloads',
-    help: 'with -f: also wait for its StatefulSets, DaemonSets and Jobs',
+    help: 'with -f: wait for its StatefulSets, DaemonSets and Jobs too, as by default',
     ...toggle,
   },
+  noAllWorkloads: { flags: '--no-all-workloads', help: 'with -f: wait only for its Deployments', ...toggle },
+  noPods: { flags: '--no-pods', help: 'with --wait: do not read Pods', ...toggle },
+  noEvents: { flags: '--no-events', help: 'with --wait: do not read Events', ...toggle },
   ignored: {
     flags: '--ignore-field <field>',
-    help: 'with -f: a field of the pod template not to wait for, such as containers[*].resources; repeatable or comma-separated',
+    help: 'with -f: a field not to wait for, such as containers[*].resources; repeatable or comma-separated',
     parse: listOf(fieldPattern),
     repeatable: true,
   },
@@ -70,11 +76,11 @@ export const CHECK = {
     flags: '--soak <duration>',
     help: 'with --wait: how long it must then keep its pods',
     parse: duration,
-    fallback: '0s',
+    fallback: '15s',
   },
   tolerate: {
     flags: '--tolerate <duration>',
-    help: 'with --wait and --pods: how long pods may fail before that ends the wait',
+    help: 'with --wait: how long pods may fail before that ends the wait',
     parse: duration,
     fallback: '0s',
   },
@@ -97,6 +103,9 @@ export const WAIT_ONLY = [
   'files',
   'recursive',
   'allWorkloads',
+  'noAllWorkloads',
+  'noPods',
+  'noEvents',
   'ignored',
   'images',
   'until',

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Reading } from '../gate/goal.js';
 import { doubts, emptyScopes, hasNoStatus, unreadPods } from '../gate/doubts.js';
 import { reportLines, uncheckedNotes, type Verdict } from '../gate/report.js';
 import { isQuiet } from '../history/state.js';
@@ -12,7 +13,7 @@ import { jsonPieces } from '../views/json.js';
 import { lines } from '../views/line.js';
 import { censusMarkdown, gateMarkdown } from '../views/markdown.js';
 import { closingCount, table } from '../views/table.js';
-import type { CheckOptions } from './check-options.js';
+import { UNTRIED, type CheckOptions } from './check-options.js';
 import { EXIT, isTerminal, type Io } from './io.js';
 import { createLog, openSource, scopesOf } from './open-source.js';
 import { createProgress } from './progress.js';
@@ -29,7 +30,16 @@ const CODES: Record<Verdict, number> = {
   'cannot tell': EXIT.cannotTell,
 };
 
-export async function check(given: string[], options: CheckOptions, io: Io): Promise<number> {
+export async function check(given: string[], asked: CheckOptions, io: Io): Promise<number> {
+  const pods = readingOf('pods', asked.pods, asked.noPods, asked.wait);
+  const events = readingOf('events', asked.events, asked.noEvents, asked.wait);
+  const options = {
+    ...asked,
+    pods: pods !== 'off',
+    events: asked.events || (events !== 'off' && pods !== 'off'),
+  };
+  if (!options.wait && options.failOn?.includes(UNTRIED))
+    throw new InputError('--fail-on untried only applies with --wait. Add --wait, or leave it out.');
   if (options.wait && options.fromFile?.includes('-'))
     throw new InputError(
       '--wait cannot read standard input twice. For a dump, leave out --wait; for manifests, use -f instead of --from-file.',
@@ -62,9 +72,22 @@ export async function check(given: string[], options: CheckOptions, io: Io): Pro
 
   if (options.wait) {
     const { until, soak, tolerate, timeout, interval, images = [], ignored = [], failOn = [] } = options;
-    const fatal: AnyTag[] = ['failing', 'stalled', ...failOn];
-    const goal = { ...subjects, images, ignored, until, fatal, tolerate, soak, timeout };
-    const readWorkloads = workloadReader(source, goal, scopesOf(options), options.pods);
+    const fatal: AnyTag[] = ['failing', 'stalled', ...failOn.filter((tag) => tag !== UNTRIED)];
+    const failsUntried = failOn.includes(UNTRIED);
+    const goal = {
+      ...subjects,
+      images,
+      ignored,
+      until,
+      fatal,
+      failsUntried,
+      pods,
+      events,
+      tolerate,
+      soak,
+      timeout,
+    };
+    const readWorkloads = workloadReader(source, goal, scopesOf(options));
     const { snapshot, report } = await wait(monitor, readWorkloads, goal, interval, progress);
     const shown = { ...report, entries: report.entries.filter(({ passed }) => !passed || !options.findings) };
     print(snapshot, options, io, () => gateMarkdown(shown));
@@ -83,6 +106,12 @@ export async function check(given: string[], options: CheckOptions, io: Io): Pro
   notes.forEach(progress.say);
   if (errors.length > 0) return EXIT.cannotTell;
   return hasFinding ? EXIT.finding : EXIT.quiet;
+}
+
+/** A gate reads Pods and Events unless it is told not to. */
+function readingOf(flag: string, on: boolean, off: boolean, isGate: boolean): Reading {
+  if (on && off) throw new InputError(`--${flag} and --no-${flag} contradict each other. Leave one out.`);
+  return on ? 'required' : isGate && !off ? 'optional' : 'off';
 }
 
 async function readOnce(monitor: Monitor, live: boolean): Promise<Snapshot> {
@@ -108,12 +137,12 @@ function warningsOf(snapshot: Snapshot, subjects: Subjects, { fromFile, selector
     ];
     return `warning: No Deployments found in ${place}. If you expected some, check ${suspects.filter(Boolean).join(', ')}.`;
   });
-  return [...uncheckedNotes(subjects), ...empty];
+  return [...uncheckedNotes(subjects.unchecked), ...empty];
 }
 
-function fails({ rows, orphans }: Snapshot, failOn: readonly AnyTag[] | undefined): boolean {
+function fails({ rows, orphans }: Snapshot, failOn: readonly string[] | undefined): boolean {
   if (!failOn) return !rows.every(isQuiet);
-  const tags = [...rows.flatMap((row) => row.tags), ...orphans.map(() => ORPHAN_TAG)];
+  const tags: string[] = [...rows.flatMap((row) => row.tags), ...orphans.map(() => ORPHAN_TAG)];
   return failOn.some((tag) => tags.includes(tag));
 }
 

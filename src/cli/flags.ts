@@ -4,6 +4,11 @@ import { InputError } from '../text/input-error.js';
 import type { Io } from './io.js';
 import { REPEAT_MARK, type OptionSpec, type OptionTable, type Values } from './option-spec.js';
 
+/** `--no-pods` is a switch of its own, where Commander would turn `--pods` on by default. */
+function optionOf(flags: string, help?: string): Option {
+  return Object.assign(new Option(flags, help), { negate: false });
+}
+
 export function variableOf({ flags }: OptionSpec): string {
   return `ROLLOUT_CENSUS_${new Option(flags).name().toUpperCase().replace(/\W/g, '_')}`;
 }
@@ -11,7 +16,7 @@ export function variableOf({ flags }: OptionSpec): string {
 export function addOptions(command: Command, table: OptionTable): Command {
   for (const { flags, help, fallback, repeatable } of Object.values(table)) {
     const takesValue = flags.includes('<');
-    const option = new Option(flags, takesValue && fallback ? `${help} (default: ${fallback})` : help);
+    const option = optionOf(flags, takesValue && fallback ? `${help} (default: ${fallback})` : help);
     if (repeatable)
       option.argParser((value, earlier: string | undefined) =>
         earlier === undefined ? value : `${earlier}${REPEAT_MARK}${value}`,
@@ -23,7 +28,7 @@ export function addOptions(command: Command, table: OptionTable): Command {
 
 /** The text given for an option on the command line. */
 export function givenFor(command: Command, { flags }: OptionSpec): string | undefined {
-  const option = new Option(flags);
+  const option = optionOf(flags);
   const given = command.optsWithGlobals<Record<string, string | true | undefined>>()[option.attributeName()];
   return given === true ? 'true' : given;
 }

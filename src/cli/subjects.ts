@@ -28,7 +28,7 @@ export interface Subjects {
 const MANIFEST_FILE = /\.(ya?ml|json)$/;
 
 export async function readApplied(
-  { files, recursive, allWorkloads, selector = [] }: CheckOptions,
+  { files, recursive, allWorkloads, noAllWorkloads, selector = [] }: CheckOptions,
   io: Io,
 ): Promise<Applied> {
   if (allWorkloads && !files)
@@ -39,7 +39,7 @@ export async function readApplied(
   const parts: Applied[] = [];
   for (const given of new Set(files))
     for (const path of await filesIn(given, recursive))
-      parts.push(await readOne(path, path !== given, allWorkloads, io));
+      parts.push(await readOne(path, path !== given, !noAllWorkloads, io));
 
   const all = parts.flatMap((part) => part.manifests);
   // As in kubectl apply, a selector chooses among the manifests.
@@ -51,10 +51,10 @@ export async function readApplied(
       ? 'Check --selector, which matches none of them.'
       : unchecked.length > 0
         ? unchecked.some((name) => otherKindOf(name))
-          ? `Add --all-workloads to wait for ${unchecked.filter((name) => otherKindOf(name)).join(', ')}.`
+          ? `Leave out --no-all-workloads to wait for ${unchecked.filter((name) => otherKindOf(name)).join(', ')}.`
           : `It cannot check ${unchecked.join(', ')}.`
         : 'Check what it holds; subdirectories need --recursive.';
-  throw new InputError(`-f ${files.join(', ')} gives no Deployment to wait for. ${remedy}`);
+  throw new InputError(`-f ${files.join(', ')} gives no workload to wait for. ${remedy}`);
 }
 
 /** `home` is the context's namespace, where kubectl and Helm put a manifest that names none. */

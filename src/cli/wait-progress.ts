@@ -1,11 +1,11 @@
 import { summarize } from '../words/summary.js';
+import { readFailures } from '../gate/doubts.js';
 import { describeSeen } from '../gate/entries.js';
 import type { Poll } from '../gate/follow.js';
 import type { Gate } from '../gate/gate.js';
 import type { Goal } from '../gate/goal.js';
 import type { Seen } from '../gate/kinds.js';
 import { nounOf } from '../gate/report.js';
-import { describeFailure } from '../model/scope.js';
 import { isComplete } from '../refresh/snapshot.js';
 import { plural } from '../text/printable.js';
 import { span } from '../text/time.js';
@@ -22,23 +22,21 @@ interface Note {
 export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll: Poll) => void {
   let said = new Map<string, string>();
 
-  return ({ at, soak, awaited, present }, { snapshot, failures }) => {
-    const errors = [...snapshot.scopes.flatMap(({ failure }) => failure ?? []), ...failures].map(
-      ({ reason, message }) => ({
-        key: `${reason} ${message.split(':')[0] ?? ''}`,
-        state: '',
-        text: `warning: ${message} Trying again.`,
-      }),
-    );
-    const unseen = snapshot.rows.find(({ diagnosis }) => diagnosis.failure)?.diagnosis.failure;
-    if (unseen) errors.push({ key: 'the pods', state: '', text: `warning: ${describeFailure(unseen)}` });
-    const absent = (isComplete(snapshot) && failures.length === 0 ? awaited : []).map(
-      ({ subject, sentence }) => ({
-        key: subject,
-        state: sentence,
-        text: `${subject}: ${sentence}`,
-      }),
-    );
+  return ({ at, soak, awaited }, poll) => {
+    const { snapshot, present } = poll;
+    const errors = [
+      ...snapshot.scopes.flatMap(({ failure }) => failure ?? []),
+      ...readFailures(poll, goal).needed,
+    ].map(({ reason, message }) => ({
+      key: `${reason} ${message.split(':')[0] ?? ''}`,
+      state: '',
+      text: `warning: ${message} Trying again.`,
+    }));
+    const absent = (isComplete(snapshot) ? awaited : []).map(({ subject, sentence }) => ({
+      key: subject,
+      state: sentence,
+      text: `${subject}: ${sentence}`,
+    }));
     const notThere = new Set(absent.map(({ key }) => key));
     const there = [...present].filter(([key]) => !notThere.has(key));
     const isWaiting = ([, { state }]: [string, Seen]): boolean => state === 'waiting';
@@ -58,7 +56,8 @@ export function waitProgress(progress: Progress, goal: Goal): (gate: Gate, poll:
       ...there.filter((one) => isWaiting(one) || said.has(one[0])).map(noteOf),
       ...(soak === null ? [] : [{ key: 'the soak', state: '', text: `Soaking for ${span(goal.soak)}.` }]),
     ];
-    for (const { key, state, text } of notes) if (said.get(key) !== state) progress.say(text);
+    for (const { key, state, text } of new Map(notes.map((note) => [note.key, note])).values())
+      if (said.get(key) !== state) progress.say(text);
     said = new Map(notes.map(({ key, state }) => [key, state]));
   };
 }

@@ -1,6 +1,7 @@
 // Runs the gate: lists again and again, until it has a result.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readFailures } from '../gate/doubts.js';
 import { decidesBy, judge, nextPollBy, START } from '../gate/gate.js';
 import type { Goal } from '../gate/goal.js';
 import { reportOf, type Report } from '../gate/report.js';
@@ -25,24 +26,27 @@ export async function wait(
   const started = performance.now();
   const elapsed = (): number => performance.now() - started;
   const show = waitProgress(progress, goal);
+  const warnings = new Map<string, string>();
   try {
     for (let gate = START, slowest = 0; ;) {
       const from = elapsed();
       const limit = Math.max(decidesBy(gate, goal), from) + GRACE + 2 * slowest;
       const unread = await readScopes(limit - from, monitor.scopes, monitor.refresh);
-      const reads = await within(limit + GRACE - elapsed(), (signal) =>
+      const see = await within(limit + GRACE - elapsed(), (signal) =>
         readWorkloads(without(unread, monitor.snapshot()), signal),
       );
       // The gate's time is that of the census, so one that a slow closer look has made stale is not the last.
       const at = elapsed();
       if (unread.length === 0)
         await readScopes(Math.max(GRACE, limit + 2 * (at - from) - at), monitor.scopes, monitor.look);
-      const poll = { from, at, snapshot: without(unread, monitor.snapshot()), ...reads };
-      const { snapshot } = poll;
+      const snapshot = without(unread, monitor.snapshot());
+      const poll = { from, at, snapshot, ...see(snapshot.rows) };
+      for (const [what, text] of readFailures(poll, goal).waived) warnings.set(what, text);
       if (snapshot.scopes.every(({ up }) => up)) slowest = Math.max(slowest, at - from);
       refuseManifest(snapshot);
       gate = judge(gate, poll, goal);
-      if (gate.result) return { snapshot, report: reportOf(gate, gate.result, poll, goal) };
+      if (gate.result)
+        return { snapshot, report: reportOf(gate, gate.result, poll, goal, warnings.values()) };
       show(gate, poll);
       await sleep(Math.max(0, Math.min(interval, Math.ceil(nextPollBy(gate, goal) - elapsed()))));
     }

@@ -1,111 +1,86 @@
-// Whether an object's template is the one that was applied. A field that differs is a sync that is late, unless
-// something shows that the manifest did arrive, and that a webhook then rewrote the field.
-import { clip, inWords } from '../text/printable.js';
-import type { Fields } from '../model/template.js';
+// Whether a workload has arrived: its spec has all that the manifest sets, and nothing that the manifest has dropped.
+import type { Field, Fields } from '../model/template.js';
 import type { Workload } from '../model/workload.js';
-import { describeLacking, type Goal, type Manifest } from './goal.js';
+import { clip, inWords, shellWord } from '../text/printable.js';
+import { mayBeRewriteOf } from './images.js';
 
-/** How long a template that Helm or kubectl wrote may differ before that is put down to a webhook. */
-export const DIRECT_PATIENCE = 30_000;
 const MOST_NAMED = 8;
-/** If a sync leaves one of these different, it is likelier to have been that of an earlier commit. */
-const SELDOM_REWRITTEN = /^(?:annotations|labels|volumes)|\]\.(?:env|args|command)/;
-/** Images have rules of their own. */
 const IMAGE = /\]\.image$/;
-const COMMAND_LINE = /\.(?:args|command)$/;
+/** A variable can refer to an earlier one, and containers are started in order. */
+const ORDERED = /(?:\]\.env|^containers|^initContainers)$/;
 
 export interface Arrival {
-  workload: Workload;
-  /** A sentence for each image that is not there. */
-  images: string[];
-  differences: Difference[];
-  /** When the gate first saw these differences. */
-  since: number;
-  /** They are taken for a webhook's. */
-  rewritten: boolean;
+  /** The fields that are waited for. */
+  differences: string[];
+  /** Those in which `last-applied-configuration` proves that the manifest did arrive, and was then rewritten. */
+  rewritten: string[];
+  /** Names the fields, and no value but an image. */
+  sentence: string;
 }
 
-interface Difference {
-  field: string;
-  /** A whole container, variable, volume or label is not there. */
-  isMissing: boolean;
+export function arrivalOf(wanted: Fields, { flat, writing }: Workload, ignored: readonly RegExp[]): Arrival {
+  const live = flat.fields;
+  const rewritten: string[] = [];
+  const imagesAt = (path: string): [string, string] => [
+    wanted.get(path)?.value?.trim() ?? '',
+    live.get(path)?.value ?? '',
+  ];
+  /** No flag lets another tag pass, or the gate would not wait for a release at all. */
+  const mayBeIgnored = (path: string): boolean => !IMAGE.test(path) || mayBeRewriteOf(...imagesAt(path));
+
+  function differencesIn(path: string): string[] {
+    const [want, have] = [wanted.get(path), live.get(path)];
+    if ((want?.digest ?? '') === (have?.digest ?? '')) return [];
+    const children = [...new Set([...(want?.children ?? []), ...(have?.children ?? [])])];
+    const inner = children.flatMap(differencesIn);
+    if (inner.length > 0) return path.endsWith(']') && !(want && have) ? [path] : inner;
+
+    const differs = children.length > 0 ? ORDERED.test(path) && isReordered(want, have) : valueDiffers(path);
+    if (!differs || (ignored.some((one) => one.test(path)) && mayBeIgnored(path))) return [];
+    if (!want || writing.recorded.get(path)?.digest !== want.digest) return [path];
+    rewritten.push(path);
+    return [];
+  }
+
+  function valueDiffers(path: string): boolean {
+    if (path === 'spec.replicas' && writing.isScaled) return false;
+    if (wanted.get(path)?.digest === '' && live.get(path)?.isDefault) return false;
+    // A container with no image gets one from another writer, such as an OpenShift trigger.
+    if (IMAGE.test(path) && !imagesAt(path)[0] && wanted.has(path.replace(/\.image$/, ''))) return false;
+    return wanted.has(path) || writing.written.has(path);
+  }
+
+  const differences = ['', 'spec'].flatMap(differencesIn);
+  const images = differences.filter((path) => IMAGE.test(path));
+  const others = differences.filter((path) => !IMAGE.test(path));
+  // While another tag runs, the sync is simply late.
+  const flag = shellWord(differences.map((path) => clip(path, 200)).join());
+  const sentences = [
+    ...images.map((path) => {
+      const [want, have] = imagesAt(path);
+      return `Container ${/\[(.*)\]/.exec(path)?.[1] ?? ''} has ${have}, not ${want}.`;
+    }),
+    others.length > 0 && `It still differs from its manifest in ${fieldsInWords(others)}.`,
+    images.every(mayBeIgnored) &&
+      `If a webhook or another tool changes that for good, add --ignore-field ${flag}`,
+  ];
+  return { differences, rewritten, sentence: sentences.filter(Boolean).join(' ') };
 }
 
-/** `before` is 'absent' if the gate has seen that the object did not exist. */
-export function followArrival(
-  before: Arrival | 'absent' | undefined,
-  manifest: Manifest,
-  workload: Workload,
-  { at, goal }: { at: number; goal: Goal },
-): Arrival {
-  const from = (found: Fields): Difference[] =>
-    differencesOf('', manifest.settings ?? new Map(), found).filter(
-      ({ field }) => !goal.ignored.some((one) => one.test(field)),
-    );
-  const last = before === 'absent' ? undefined : before;
-  const isSame = last?.workload.uid === workload.uid && last.workload.generation === workload.generation;
-  const differences = isSame ? last.differences : from(workload.settings);
-  const images = isSame ? last.images : describeLacking(workload.containers, manifest.containers);
-  const noNewOnes =
-    !!last && differences.every(({ field }) => last.differences.some((other) => other.field === field));
-  const cameCloser =
-    noNewOnes && (differences.length < last.differences.length || last.images.length > images.length);
-  const since = noNewOnes && !cameCloser ? last.since : at;
-
-  const wasApplied = (): boolean => {
-    if (noNewOnes && last.rewritten) return true;
-    if (workload.recorded !== null) return from(workload.recorded).length === 0;
-    if (differences.some(({ isMissing }) => isMissing)) return false;
-    const wasSynced = cameCloser && !differences.some(({ field }) => SELDOM_REWRITTEN.test(field));
-    return before === 'absent' || wasSynced || (workload.appliedDirectly && at - since >= DIRECT_PATIENCE);
-  };
-  return {
-    workload,
-    images,
-    differences,
-    since,
-    rewritten: images.length === 0 && differences.length > 0 && wasApplied(),
-  };
+/** The rest of the spec may change once a release has arrived, as when it is scaled or paused. */
+export function hasTemplateArrived({ differences }: Arrival): boolean {
+  return differences.every((path) => path.startsWith('spec.'));
 }
 
-export function hasArrived({ images, differences, rewritten, workload }: Arrival): boolean {
-  return !workload.deleting && images.length === 0 && (differences.length === 0 || rewritten);
-}
-
-/** Fields are named, and never their values. */
-export function describeWait({ images, differences, workload }: Arrival): string {
-  if (workload.deleting) return 'It is being deleted.';
-  const fields = differences.length > 0 ? `Its template still differs in ${fieldsIn(differences)}.` : '';
-  const wayOut =
-    images.length === 0 && 'If a webhook rewrites a field for good, name it with --ignore-field.';
-  return [...images, fields, wayOut].filter(Boolean).join(' ');
-}
-
-export function describeRewrites(arrival: Arrival | undefined): string[] {
-  return arrival?.rewritten
-    ? [
-        `It differs from its manifest in ${fieldsIn(arrival.differences)}, which was taken for the work of a webhook.`,
-      ]
-    : [];
-}
-
-function fieldsIn(differences: Difference[]): string {
+export function fieldsInWords(paths: string[]): string {
   return inWords(
-    differences.map(({ field }) => clip(field, 200)),
+    paths.map((path) => clip(path, 200)),
     MOST_NAMED,
   );
 }
 
-/** What `wanted` sets and `found` does not have. Whatever else `found` has is no difference. */
-function differencesOf(field: string, wanted: Fields, found: Fields): Difference[] {
-  const [want, have] = [wanted.get(field), found.get(field)];
-  if (!want || IMAGE.test(field)) return [];
-  if (!have && field.endsWith(']')) return [{ field, isMissing: true }];
-  if (want.children.length > 0) return want.children.flatMap((child) => differencesOf(child, wanted, found));
-  const isThere =
-    want.items.length > 0 && !COMMAND_LINE.test(field)
-      ? want.items.every((item) => have?.items.includes(item))
-      : want.digest === (have?.digest ?? '') ||
-        (!want.digest && [...(have?.children ?? []), ...(have?.items ?? [])].length > 0);
-  return isThere ? [] : [{ field, isMissing: false }];
+function isReordered(want: Field | undefined, have: Field | undefined): boolean {
+  const shared = (one?: Field, other?: Field): string | undefined =>
+    one?.children.filter((child) => other?.children.includes(child)).join();
+  return !!want && !!have && shared(want, have) !== shared(have, want);
 }

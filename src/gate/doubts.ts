@@ -1,9 +1,11 @@
 // Why a census may not be the whole truth.
 import type { Snapshot } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
-import { fullName } from '../model/objects.js';
+import { fullName, type Failure } from '../model/objects.js';
 import { namesOf } from '../model/narrow.js';
 import { describeFailure, describeMalformed, describeScope, WHOLE_CLUSTER } from '../model/scope.js';
+import type { Poll } from './follow.js';
+import type { Goal } from './goal.js';
 
 const MOST_SAID = 20;
 const NOT_YET =
@@ -33,6 +35,24 @@ export function unreadPods({ rows }: Snapshot): string[] {
   return capped([
     ...new Set(rows.flatMap(({ diagnosis: { failure } }) => (failure ? describeFailure(failure) : []))),
   ]);
+}
+
+/** What could not be read besides the census. `waived` has a warning for each kind that the gate goes on without. */
+export function readFailures(
+  poll: Poll,
+  goal: Goal,
+  rows = poll.snapshot.rows,
+): { needed: Failure[]; waived: Map<string, string> } {
+  const found = { needed: [] as Failure[], waived: new Map<string, string>() };
+  const ofRows = rows.flatMap(({ diagnosis: { failure, events } }) => [
+    ...(failure ? [{ failure, of: 'pods' as const }] : []),
+    ...(events?.failure ? [{ failure: events.failure, of: 'events' as const }] : []),
+  ]);
+  for (const { failure, of } of [...poll.failures, ...ofRows])
+    if (of && goal[of] === 'optional' && ['forbidden', 'file'].includes(failure.reason))
+      found.waived.set(of, `warning: The gate goes on without ${of}. ${describeFailure(failure)}`);
+    else found.needed.push(failure);
+  return found;
 }
 
 export function missingNames({ scopes, rows }: Snapshot, names: readonly string[]): string[] {

@@ -1,16 +1,17 @@
-// How each workload fared, in words.
-import { explainRow } from '../words/lines.js';
-import { hasSeveralContainers } from '../words/release.js';
-import { kubectl } from '../words/steps.js';
-import { summarize } from '../words/summary.js';
+// How each workload fared, in words. The advice for a Deployment is its row's.
+import { span } from '../text/time.js';
+import { inWords, shellWord } from '../text/printable.js';
+import type { Row } from '../track/row.js';
 import { describeCause } from '../words/causes.js';
 import { describeChanges } from '../words/changes.js';
-import { rfc3339, span } from '../text/time.js';
-import type { Row } from '../track/row.js';
-import type { Cause } from '../status/cause.js';
-import { describeRewrites } from './arrival.js';
+import { explainRow, podLines, stepLines } from '../words/lines.js';
+import { hasSeveralContainers } from '../words/release.js';
+import { summarize } from '../words/summary.js';
+import { fieldsInWords } from './arrival.js';
+import type { Poll } from './follow.js';
 import type { Gate } from './gate.js';
-import { imageIn, wantedOf, type Goal } from './goal.js';
+import type { Goal } from './goal.js';
+import { describeJobPods } from './job.js';
 import type { Seen } from './kinds.js';
 import { isDone, type Ending, type Release } from './release.js';
 
@@ -42,15 +43,12 @@ const OUTCOMES: Partial<Record<Ending, string>> = {
 };
 
 /** Those that did not pass come first. */
-export function entriesOf(gate: Gate, goal: Goal): Entry[] {
-  const { present, releases, arrivals, awaited, at } = gate;
+export function entriesOf(gate: Gate, { present }: Poll, goal: Goal): Entry[] {
+  const { releases, awaited, at } = gate;
   const failed = { passed: false, waited: at };
   const accounted = new Set([...releases.keys(), ...awaited.map(({ subject }) => subject)]);
   const entries: Entry[] = [
-    ...[...releases].map(([subject, release]) => {
-      const entry = entryOf(release, gate, goal);
-      return { ...entry, subject, lines: [...entry.lines, ...describeRewrites(arrivals.get(subject))] };
-    }),
+    ...[...releases].map(([subject, release]) => ({ ...entryOf(release, gate, goal), subject })),
     ...awaited.map(({ subject, sentence }) => ({
       ...failed,
       subject,
@@ -68,11 +66,34 @@ export function entriesOf(gate: Gate, goal: Goal): Entry[] {
         lines: describeSeen(seen),
       })),
   ];
-  return entries.sort((a, b) => Number(a.passed) - Number(b.passed) || (a.subject < b.subject ? -1 : 1));
+  entries.sort((a, b) => Number(a.passed) - Number(b.passed) || (a.subject < b.subject ? -1 : 1));
+  return entries.map((entry) => withoutRepeatedSteps(entry, entries));
 }
 
-export function describeSeen({ row, sentence, diagnosis }: Seen): string[] {
-  return row ? explainRow(row) : [sentence, ...causeLines(diagnosis?.cause)];
+/** A tool goes back with all that it deployed, so its steps are given once. */
+function withoutRepeatedSteps(entry: Entry, entries: Entry[]): Entry {
+  const toolOf = ({ row, lines }: Entry): string | null => {
+    const tool = row?.advice.wayBack?.tool;
+    return row && tool?.release && stepLines(row).every((line) => lines.includes(line))
+      ? JSON.stringify(tool)
+      : null;
+  };
+  const first = toolOf(entry) && entries.find((other) => toolOf(other) === toolOf(entry));
+  if (!first || first === entry || !entry.row) return entry;
+  const steps = stepLines(entry.row);
+  const lines = entry.lines.filter((line) => !steps.includes(line));
+  return { ...entry, lines: [...lines, `The way back is the same as for ${first.subject}.`] };
+}
+
+export function describeSeen(seen: Seen): string[] {
+  return seen.row
+    ? explainRow(seen.row)
+    : [
+        seen.sentence,
+        ...causeLines(seen),
+        ...podLines(seen.object.namespace, seen.diagnosis?.cause),
+        ...holdUps(seen),
+      ];
 }
 
 function entryOf(release: Release, gate: Gate, goal: Goal): Omit<Entry, 'subject'> {
@@ -89,12 +110,12 @@ function entryOf(release: Release, gate: Gate, goal: Goal): Omit<Entry, 'subject
     // Once it is deleted or scaled to zero, its last counts would pass for present ones.
     return { ...failed, row: successor && row, outcome: gone, lines };
   }
-  if (ending === null && isDone(release, goal)) {
+  if ((ending === null && isDone(release, goal)) || ending === 'untried') {
     const untried = seen.state === 'untried';
     const note = untried && row ? ['It has no pods, so this release has not been tried.'] : [];
-    const lines = [summaryOf(seen), ...details(release), ...note, ...rewritten(seen, goal)];
-    const outcome = untried && !row ? 'is not tried' : `is ${goalOf(seen, goal)}`;
-    return { passed: true, untried, waited: doneAt ?? at, row, outcome, lines };
+    const lines = [summaryOf(seen), ...details(release), ...note];
+    const outcome = untried && (!row || ending) ? 'is not tried' : `is ${goalOf(seen, goal)}`;
+    return { passed: !ending, untried, waited: doneAt ?? at, row, outcome, lines };
   }
   return {
     ...failed,
@@ -102,7 +123,6 @@ function entryOf(release: Release, gate: Gate, goal: Goal): Omit<Entry, 'subject
     lines: [
       ...(ending === 'lost_pods' ? [describeLoss(gate, seen)] : []),
       ...describeSeen(seen),
-      ...(ending === null ? wayOn(seen) : []),
       ...patience(release, goal),
     ],
   };
@@ -112,14 +132,12 @@ function goalOf({ object: { kind } }: Seen, { until }: Goal): string {
   return kind === 'Job' ? 'complete' : kind === 'Deployment' && until === 'quiet' ? 'quiet' : 'rolled out';
 }
 
-function describeLoss({ soak }: Gate, { row, pods }: Seen): string {
+function describeLoss({ soak }: Gate, { pods }: Seen): string {
   const { desired = 0, serving = 0 } = pods ?? {};
-  const when =
-    row && !row.status.list.isDump ? `, at ${rfc3339(row.status.list.to - (row.status.list.to % 1000))}` : '';
-  const moment = `After ${span(soak?.seen ?? 0)} of the soak${when}`;
+  const moment = `After ${span(soak?.seen ?? 0)} of the soak`;
   return serving < desired
     ? `${moment}, only ${serving} of ${desired} pods ${serving === 1 ? 'was' : 'were'} available.`
-    : `${moment}, its status showed that a pod had stopped being available since the list before, and was back or replaced.`;
+    : `${moment}, a pod had restarted or stopped being available since the list before.`;
 }
 
 function patience({ ending, seen }: Release, { tolerate }: Goal): string[] {
@@ -128,17 +146,22 @@ function patience({ ending, seen }: Release, { tolerate }: Goal): string[] {
   return [`If it only crashes until something that it needs has started, ${remedy}.`];
 }
 
-function wayOn({ row, workload, pods }: Seen): string[] {
-  if (row?.rollout && row.status.deployment.paused && !row.advice.wayBack && row.advice.noWayBack === null)
-    return [
-      'To let this release finish, resume it.',
-      `  ${kubectl(row.status.deployment, 'rollout resume')}`,
-    ];
-  if (workload?.kind !== 'StatefulSet' || !pods) return [];
-  const { updatedReplicas, replicas } = workload.status;
-  return updatedReplicas === 0 && pods.serving < Math.min(pods.desired, replicas)
-    ? ['If a pod of an earlier release is not ready, the controller may wait until you delete it.']
-    : [];
+/** Names the pod or the node that holds a workload up. */
+function holdUps({ object: { kind }, state, podList, diagnosis }: Seen): string[] {
+  if (!podList || state === 'done') return [];
+  if (kind === 'Job') return describeJobPods(podList);
+  if (kind === 'DaemonSet') {
+    const nodes = new Set(podList.flatMap(({ live, ready, node }) => (live && ready ? [] : (node ?? []))));
+    return nodes.size > 0
+      ? [`It has no ready pod on ${nodes.size > 1 ? 'nodes' : 'node'} ${inWords([...nodes])}.`]
+      : [];
+  }
+  const stuck = podList.find(({ live, ready, isCurrent }) => live && !ready && !isCurrent);
+  if (!stuck || diagnosis?.cause) return [];
+  return [
+    `Pod ${stuck.name} is of an earlier release and is not ready, so the controller waits. To have it replaced, delete it.`,
+    `  kubectl -n ${shellWord(stuck.namespace)} delete pod ${shellWord(stuck.name)}`,
+  ];
 }
 
 function summaryOf({ row, sentence }: Seen): string {
@@ -149,18 +172,19 @@ function clauseOf(seen: Seen): string {
   return summaryOf(seen).replace(/^(?!ReplicaSet)./, (first) => first.toLowerCase());
 }
 
-function details({ seen: { row, diagnosis }, changes }: Release): string[] {
+function details({ seen, changes }: Release): string[] {
+  const { row, arrival } = seen;
   const words = row && changes?.length && describeChanges(changes, undefined, hasSeveralContainers(row));
-  return [...causeLines(diagnosis?.cause), ...(words ? [`Changed: ${words}.`] : [])];
+  const rewritten = fieldsInWords(arrival?.rewritten ?? []);
+  return [
+    ...causeLines(seen),
+    ...(words ? [`Changed: ${words}.`] : []),
+    ...(rewritten
+      ? [`Its manifest was applied, and a webhook or the server then changed ${rewritten}.`]
+      : []),
+  ];
 }
 
-function causeLines(cause: Cause | null | undefined): string[] {
-  return cause ? [`Cause: ${describeCause(cause)}`] : [];
-}
-
-function rewritten(seen: Seen, goal: Goal): string[] {
-  const exact = seen.containers.map(({ image }) => image);
-  return wantedOf(seen, goal)
-    .filter(({ image }) => !exact.includes(image))
-    .map(({ name, image }) => `The image ${imageIn(seen.containers, name) ?? ''} was taken for ${image}.`);
+function causeLines({ diagnosis }: Seen): string[] {
+  return diagnosis?.cause ? [`Cause: ${describeCause(diagnosis.cause)}`] : [];
 }

@@ -2,8 +2,8 @@
 import { isComplete, type ScopeStatus } from '../refresh/snapshot.js';
 import { awaitsPods } from '../status/diagnosis.js';
 import { ORPHAN_TAG } from '../track/tags.js';
-import { missingNames } from './doubts.js';
-import { followAll, isUnread, type Followed, type Poll } from './follow.js';
+import { missingNames, readFailures } from './doubts.js';
+import { followAll, type Followed, type Poll } from './follow.js';
 import type { Goal } from './goal.js';
 import { isDone } from './release.js';
 
@@ -16,17 +16,17 @@ export interface Gate extends Followed {
   blindSince: number | null;
   /** For how long everything has been seen to stay healthy, and up to when. Null until the soak begins. */
   soak: { seen: number; until: number } | null;
+  /** Since when it has waited only for Jobs that may have been cleaned up. */
+  goneSince: number | null;
   /** Null while it waits. */
   result: Result | null;
 }
 
 export const START: Gate = {
   at: 0,
-  arrivals: new Map(),
   releases: new Map(),
-  present: new Map(),
   awaited: [],
-  absent: new Set(),
+  goneSince: null,
   blindSince: null,
   soak: null,
   result: null,
@@ -34,18 +34,22 @@ export const START: Gate = {
 
 /** How long errors are ridden out: once a scope has been read, and before that. */
 const PATIENCE = { afterSuccess: 60_000, atStart: 10_000 };
+/** Time for the Events of a Job that has gone to be written. */
+const EVENT_GRACE = 10_000;
 const WILL_NOT_PASS = ['unauthorized', 'forbidden', 'credentials', 'tls', 'file'];
 
 export function judge(before: Gate, poll: Poll, goal: Goal): Gate {
   const { snapshot, from, at } = poll;
   const followed = followAll(before, poll, { goal, at, soaking: before.soak !== null });
-  const looksDone = isAllDone(followed, poll, goal);
+  const isRestDone = isAllDone(followed, poll, goal);
+  const looksDone = isRestDone && followed.awaited.length === 0;
+  const goneSince = isRestDone && !looksDone ? (before.goneSince ?? at) : null;
   // Unread Pods stand in the way of a pass, but not of a failure.
-  const unreadPods =
-    looksDone || before.soak ? snapshot.rows.filter((row) => awaitsPods(row) || row.diagnosis.failure) : [];
-  const reasons = [...poll.failures, ...unreadPods.map(({ diagnosis }) => diagnosis.failure)].map(
-    (one) => one?.reason ?? 'timeout',
-  );
+  const rows = looksDone || before.soak ? snapshot.rows : [];
+  const reasons = [
+    ...readFailures(poll, goal, rows).needed.map(({ reason }) => reason),
+    ...rows.filter(awaitsPods).map(() => 'timeout'),
+  ];
   const isBlind = reasons.length > 0 || !snapshot.scopes.every(({ up }) => up);
   const blindSince = isBlind ? (before.blindSince ?? at) : null;
   const isHealthy = looksDone && !isBlind;
@@ -59,7 +63,7 @@ export function judge(before: Gate, poll: Poll, goal: Goal): Gate {
       : goal.soak > 0 && isHealthy
         ? { seen: 0, until: at }
         : null;
-  const gate = { ...followed, at, blindSince, soak, result: null };
+  const gate = { ...followed, at, blindSince, goneSince, soak, result: null };
   const passes = isHealthy && (soak?.seen ?? 0) >= goal.soak;
   return {
     ...gate,
@@ -83,33 +87,42 @@ export function nextPollBy(gate: Gate, goal: Goal): number {
     : decidesBy(gate, goal);
 }
 
-function endOf(gate: Gate, { snapshot }: Poll, reasons: string[], goal: Goal): Result | null {
+function endOf(gate: Gate, { snapshot, present }: Poll, reasons: string[], goal: Goal): Result | null {
   const { scopes, orphans } = snapshot;
-  const endings = [...gate.releases.values()].flatMap(({ ending }) => ending ?? []);
-  if (endings.some((ending) => ending !== 'vanished')) return 'failed';
+  if ([...gate.releases.values()].some(({ ending }) => ending)) return 'failed';
   if (goal.fatal.includes(ORPHAN_TAG) && orphans.length > 0) return 'failed';
 
   const blindFor = gate.at - (gate.blindSince ?? gate.at);
   const hopeless =
     reasons.some((reason) => WILL_NOT_PASS.includes(reason) || blindFor >= PATIENCE.afterSuccess) ||
     scopes.some((scope) => (scope.up ? scope.malformed.length > 0 : blindFor >= patienceWith(scope)));
-  if (hopeless || endings.length > 0 || missingNames(snapshot, goal.names).length > 0) return 'unreadable';
-  return isComplete(snapshot) && gate.present.size + gate.releases.size + gate.awaited.length === 0
+  const isJobGone =
+    gate.goneSince !== null && gate.at >= Math.min(gate.goneSince + EVENT_GRACE, goal.timeout);
+  if (hopeless || isJobGone || missingNames(snapshot, goal.names).length > 0) return 'unreadable';
+  return gate.blindSince === null &&
+    isComplete(snapshot) &&
+    present.size + gate.releases.size + gate.awaited.length === 0
     ? 'nothing_found'
     : null;
 }
 
-function timeUp(gate: Gate, { snapshot }: Poll, goal: Goal): Result | null {
+function timeUp(gate: Gate, { snapshot, unread }: Poll, goal: Goal): Result | null {
   const soakGoesOn = gate.soak !== null && gate.blindSince === null && gate.soak.seen < goal.soak;
   if (soakGoesOn || gate.at < decidesBy(gate, goal)) return null;
-  return isComplete(snapshot) && gate.blindSince === null ? 'timed_out' : 'blind';
+  return isComplete(snapshot) && gate.blindSince === null && unread.size === 0 ? 'timed_out' : 'blind';
 }
 
-function isAllDone({ present, releases, awaited }: Followed, poll: Poll, goal: Goal): boolean {
+/** Apart from Jobs that may have been cleaned up. */
+function isAllDone(
+  { releases, awaited }: Followed,
+  { snapshot, present, unread }: Poll,
+  goal: Goal,
+): boolean {
   return (
-    isComplete(poll.snapshot) &&
-    awaited.length === 0 &&
-    [...present].every(([name, seen]) => releases.has(name) && !isUnread(name, seen, poll, goal)) &&
+    isComplete(snapshot) &&
+    unread.size === 0 &&
+    awaited.every(({ mayBeGone }) => mayBeGone) &&
+    [...present.keys()].every((name) => releases.has(name)) &&
     [...releases.values()].every((release) => isDone(release, goal))
   );
 }

@@ -1,34 +1,58 @@
-// Whether an image in the cluster is the one that was deployed. An admission webhook may have rewritten it.
+// Whether the images of --expect-image have arrived.
+import { inWords } from '../text/printable.js';
 
 interface Reference {
-  /** The repository without its registry, and without Docker Hub's implied `library/`. */
-  path: string;
+  /** With its registry, unless that is Docker Hub's, and without Docker Hub's implied `library/`. */
+  repository: string;
   tag: string | null;
   digest: string | null;
 }
 
-// As in distribution/reference, the first part is a registry if it has a dot or a port, or is localhost.
-const REFERENCE = /^(?:(?:localhost|[^/]*[.:][^/]*)\/)?(?:library\/)?(.*?)(?::([^:/@]*))?(?:@(.*))?$/s;
+const REFERENCE = /^(?:(?:index\.)?docker\.io\/)?(?:library\/)?(.*?)(?::([^:/@]*))?(?:@(.*))?$/s;
 
 function parse(image: string): Reference {
-  const [, path = '', tag, digest = null] = REFERENCE.exec(image) ?? [];
-  return { path, tag: tag ?? (digest === null ? 'latest' : null), digest };
+  const [, repository = '', tag, digest = null] = REFERENCE.exec(image) ?? [];
+  return { repository, tag: tag ?? (digest === null ? 'latest' : null), digest };
 }
 
-/** A mirror has another registry, and may put folders before the path or drop them. */
 export function sameRepository(one: string, other: string): boolean {
-  const [left, right] = [`/${parse(one).path}`, `/${parse(other).path}`];
-  return left.endsWith(right) || right.endsWith(left);
+  return parse(one).repository === parse(other).repository;
 }
 
 /** A digest names the content wherever it is kept. A tag must be the same tag of the same repository. */
 export function imageMatches(expected: string, found: string): boolean {
   const [wanted, present] = [parse(expected), parse(found)];
   if (wanted.digest !== null) return wanted.digest === present.digest;
-  return wanted.tag === present.tag && sameRepository(expected, found);
+  return wanted.tag === present.tag && wanted.repository === present.repository;
 }
 
-/** Only a registry could say whether this digest is that tag. The previous release would look the same. */
-export function hidesTag(expected: string, found: string): boolean {
-  return parse(expected).digest === null && parse(found).tag === null && sameRepository(expected, found);
+/** A webhook may point an image at a mirror, add a digest, or put one in place of the tag. */
+export function mayBeRewriteOf(expected: string, found: string): boolean {
+  const [wanted, present] = [parse(expected), parse(found)];
+  if (wanted.digest !== null) return wanted.digest === present.digest;
+  return present.tag === null || wanted.tag === present.tag;
+}
+
+/** Those of the expected images that are among these. */
+export function matching(expected: readonly string[], images: readonly string[]): string[] {
+  return expected.filter((image) => images.some((found) => imageMatches(image, found)));
+}
+
+/** An expected image of which these have only another version. */
+export function outdated(expected: readonly string[], images: readonly string[]): string | undefined {
+  const there = matching(expected, images);
+  return expected.find(
+    (image) =>
+      images.some((found) => sameRepository(image, found)) &&
+      !there.some((one) => sameRepository(image, one)),
+  );
+}
+
+export function foundInstead(image: string, images: readonly string[]): string {
+  if (images.length === 0) return 'No Deployments were found. Check --namespace and --selector.';
+  const related = images.filter((found) => sameRepository(image, found));
+  const remedy = images.some((found) => mayBeRewriteOf(image, found))
+    ? ' If a webhook rewrites images, expect the image as the cluster has it, or give -f the manifests.'
+    : '';
+  return `Found ${inWords([...new Set(related.length > 0 ? related : images)])} instead.${remedy}`;
 }

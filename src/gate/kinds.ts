@@ -1,14 +1,14 @@
 // What one poll shows of a workload, in the same terms for every kind. Each kind has its rule for having rolled out.
+import { isRecovering } from '../history/incidents.js';
+import { hasRolledOut, isQuiet } from '../history/state.js';
+import { imagesOf } from '../model/objects.js';
+import type { OtherKind, Workload, WorkloadPod } from '../model/workload.js';
+import type { PodFindings } from '../status/cause.js';
 import { plural } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 import type { AnyTag } from '../track/tags.js';
-import { allContainers, type Container } from '../model/objects.js';
-import type { PodFindings } from '../status/cause.js';
-import { hasRolledOut, isQuiet } from '../history/state.js';
-import type { Workload, WorkloadKind } from '../model/workload.js';
+import type { Arrival } from './arrival.js';
 import type { Manifest } from './goal.js';
-
-export type OtherKind = Exclude<WorkloadKind, 'Deployment'>;
 
 export interface Progress {
   /** `untried` passes, although no pod has run its template. */
@@ -21,7 +21,6 @@ export interface Progress {
 
 export interface Seen extends Progress {
   object: Pick<Workload, 'kind' | 'namespace' | 'name' | 'uid' | 'generation' | 'deleting'>;
-  containers: Container[];
   /** Tells its templates apart. */
   template: string;
   /** Its rollout is over, whatever has become of its pods since. */
@@ -29,45 +28,52 @@ export interface Seen extends Progress {
   /** Every pod that it wants is ready. */
   allServe: boolean;
   tags: readonly AnyTag[];
-  /** A Deployment has a row, and the other kinds have a workload. */
+  /** Only a Deployment has these two. */
   row: Row | null;
+  images: string[];
+  /** A Deployment has these two only if it has a manifest. */
   workload: Workload | null;
+  arrival: Arrival | null;
+  /** Null unless its Pods were read. */
+  podList: readonly WorkloadPod[] | null;
   diagnosis: PodFindings | null;
 }
+
+export const BLANK: Omit<Seen, 'object' | 'state'> = {
+  ...{ pods: null, sentence: '', template: '', finished: false, allServe: false, tags: [] },
+  ...{ row: null, images: [], workload: null, arrival: null, podList: null, diagnosis: null },
+};
 
 export function seeDeployment(row: Row): Seen {
   const { deployment, counts, settled } = row.status;
   const { desired, template } = deployment;
   return {
-    state: !isQuiet(row) ? 'waiting' : desired === 0 ? 'untried' : 'done',
+    ...BLANK,
+    // A pod with no probe is Ready between its crashes.
+    state: !isQuiet(row) || isRecovering(row) ? 'waiting' : desired === 0 ? 'untried' : 'done',
     pods: { desired, serving: counts?.available ?? 0 },
-    sentence: '',
     object: { ...deployment, kind: 'Deployment' },
-    containers: allContainers(template),
     template: template.fingerprint,
-    finished: hasRolledOut(row),
+    finished: hasRolledOut(row) && !isRecovering(row),
     allServe: settled,
     tags: row.tags,
     row,
-    workload: null,
+    images: imagesOf(template),
     diagnosis: row.diagnosis,
   };
 }
 
-export function seeWorkload(workload: Workload, manifest: Manifest, diagnosis: PodFindings | null): Seen {
+export function seeWorkload(workload: Workload, manifest: Manifest | undefined): Seen {
   const progress = PROGRESS[workload.kind as OtherKind](workload, manifest);
   const { active, ready } = workload.status;
   return {
+    ...BLANK,
     ...progress,
     object: workload,
-    containers: workload.containers,
-    template: workload.settings.get('')?.digest ?? '',
+    template: workload.flat.fields.get('')?.digest ?? '',
     finished: progress.state === 'done',
     allServe: progress.state === 'done' || (active > 0 && ready >= active),
-    tags: diagnosis?.failing ? ['failing'] : [],
-    row: null,
     workload,
-    diagnosis,
   };
 }
 
@@ -80,12 +86,12 @@ interface Counts {
   surplus: boolean;
 }
 
-export const PROGRESS: Record<OtherKind, (workload: Workload, manifest: Manifest) => Progress> = {
+const PROGRESS: Record<OtherKind, (workload: Workload, manifest?: Manifest) => Progress> = {
   /** Mirrors kubectl's `StatefulSetStatusViewer`, but waits out `minReadySeconds` as the other kinds do. */
-  StatefulSet(workload, manifest) {
+  StatefulSet(workload) {
     const { spec, status } = workload;
-    // A release that only lowers the partition has the same template, and may be yet to sync.
-    const partition = Math.min(spec.partition, manifest.partition ?? Infinity);
+    // After a rollback the pods below the partition count as updated, and would stand in for a canary that is not.
+    const partition = status.isAtCurrentRevision ? 0 : spec.partition;
     return rolling(workload, {
       desired: spec.replicas,
       serving: status.availableReplicas,
@@ -123,7 +129,7 @@ export const PROGRESS: Record<OtherKind, (workload: Workload, manifest: Manifest
     if (condition('Complete')) return progress('done', `${counts}.`);
     if (!spec.suspend)
       return progress('waiting', `It has ${plural(status.active, 'active pod')}; ${counts}.`);
-    return manifest.suspend
+    return manifest?.fields?.get('spec.suspend')?.isDefault === false
       ? progress('untried', 'Its manifest suspends it, so it has not been tried.')
       : progress('waiting', `It has been suspended; ${counts}.`);
   },

@@ -1,8 +1,44 @@
+// Whether a workload has lost a pod during the soak.
 import { isDeepStrictEqual } from 'node:util';
+import type { Pod } from '../model/pod.js';
 import type { Seen } from './kinds.js';
 
-/** Whether any pod that is still wanted stopped being available between two polls, even if it is back. */
-export function lostAPod(before: Seen, now: Seen): boolean {
+/** Whether a pod that served has failed between two polls, even if it is back. */
+export function lostAPod(before: Seen, now: Seen, disrupted: boolean): boolean {
+  const hasFailed = ([was, is]: [Pod, Pod | undefined]): boolean =>
+    !!is?.evicted || (!!is?.live && (restartsOf(is) > restartsOf(was) || (!is.ready && !isCutOff(is))));
+  return (
+    servingPods(before, now).some(hasFailed) || (!(disrupted && now.podList) && countsShowLoss(before, now))
+  );
+}
+
+/** Whether a pod that served has been drained or deleted, or has lost its node. */
+export function wasDisrupted(before: Seen, now: Seen): boolean {
+  return servingPods(before, now).some(([, is]) => !is?.live || isCutOff(is));
+}
+
+/** Each with what has become of it. */
+function servingPods({ pods, podList }: Seen, { podList: later }: Seen): [Pod, Pod | undefined][] {
+  if (!pods || !podList || !later) return [];
+  const byUid = new Map(later.map((pod) => [pod.uid, pod]));
+  return podList.filter(({ live, ready }) => live && ready).map((pod) => [pod, byUid.get(pod.uid)]);
+}
+
+function restartsOf({ containers }: Pod): number {
+  return containers.reduce((sum, { restarts }) => sum + restarts, 0);
+}
+
+/** The node controller marks the pods of a silent node as not ready, and leaves their containers as they were. */
+function isCutOff({ ready, containers, hasReadinessGates }: Pod): boolean {
+  return (
+    !ready &&
+    !hasReadinessGates &&
+    containers.length > 0 &&
+    containers.every((one) => one.ready || one.runsOnce)
+  );
+}
+
+function countsShowLoss(before: Seen, now: Seen): boolean {
   const [was, is] = [before.pods, now.pods];
   if (!was || !is) return false;
   if (is.serving < Math.min(was.serving, was.desired, is.desired)) return true;

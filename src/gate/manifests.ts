@@ -1,11 +1,9 @@
 // From the text that was applied to the workloads in it.
 import { z } from 'zod';
-import { plainTemplate } from '../kube/decode/json.js';
 import { isOfGroup } from '../kube/decode/wire.js';
-import { flattenTemplate } from '../kube/decode/flatten.js';
+import { flattenWorkload } from '../kube/decode/flatten.js';
 import { objectsOf } from '../kube/file/objects.js';
 import { InputError } from '../text/input-error.js';
-import { safeImage } from '../text/secrets.js';
 import type { Labels } from '../model/objects.js';
 import type { WorkloadKind } from '../model/workload.js';
 import type { Manifest } from './goal.js';
@@ -30,24 +28,17 @@ const aWorkload = z.object({
     labels: z.record(z.string(), z.coerce.string()).nullish(),
   }),
   spec: z.object({
-    suspend: z.boolean().catch(false),
-    updateStrategy: z
-      .object({ rollingUpdate: z.object({ partition: z.int() }) })
-      .nullable()
-      .catch(null),
+    ttlSecondsAfterFinished: z.int().catch(Infinity),
     template: z.object({
       spec: z.object({ containers: containers.unwrap().unwrap(), initContainers: containers }),
     }),
   }),
 });
-const named = z.object({ metadata: z.object({ name: z.string() }) });
-/** Helm and Argo CD run a hook only on some occasions, wait for it themselves, and often delete it. */
-const hook = z.object({
+const known = z.string().optional().catch(undefined);
+const named = z.object({
   metadata: z.object({
-    annotations: z.union([
-      z.object({ 'helm.sh/hook': z.string() }),
-      z.object({ 'argocd.argoproj.io/hook': z.string() }),
-    ]),
+    name: known,
+    annotations: z.object({ 'helm.sh/hook': known, 'argocd.argoproj.io/hook': known }).catch({}),
   }),
 });
 const withPods = z.object({
@@ -61,12 +52,18 @@ const NAME_LINE =
 const ASIDE = /^Warning: |^\S+ pruned$|^$/;
 
 /** Throws an `InputError` whose message continues a sentence that starts with the file's name. */
-export function parseManifests(text: string, allWorkloads = false): Applied {
+export function parseManifests(text: string, allWorkloads = true): Applied {
   const lines = text.split('\n').map((line) => line.trim());
   // A template that is switched off renders to comments alone.
   if (lines.every((line) => /^(#|---\s*(#|$)|$)/.test(line))) return { manifests: [], unchecked: [] };
   const names = lines.filter((line) => !ASIDE.test(line)).map((line) => NAME_LINE.exec(line)?.[1]);
   if (names.length > 0 && names.every((name) => name !== undefined)) return fromNames(names, allWorkloads);
+
+  // Otherwise the last of them would silently replace the others.
+  if (text.split(/^---/m).some((document) => (document.match(/^kind *:/gm)?.length ?? 0) > 1))
+    throw new InputError(
+      'has several objects with no "---" between them, as "cat *.yaml" gives; -f takes a directory too',
+    );
 
   const applied: Applied = { manifests: [], unchecked: [] };
   for (const { apiVersion, kind, value } of objectsOf(text, { lastKeyWins: true, asKubectl: true })) {
@@ -75,15 +72,16 @@ export function parseManifests(text: string, allWorkloads = false): Applied {
       throw new InputError(
         'is a kustomization, which may change names and images; give the output of "kustomize build"',
       );
-    const name = `${[kind.toLowerCase(), group].filter(Boolean).join('.')}/${named.safeParse(value).data?.metadata.name ?? '?'}`;
-    const isHook = otherKindOf(name) && hook.safeParse(value).success;
+    const { name: ownName, annotations = {} } = named.safeParse(value).data?.metadata ?? {};
+    const name = `${[kind.toLowerCase(), group].filter(Boolean).join('.')}/${ownName ?? '?'}`;
+    const isHook = kind !== 'Deployment' && Object.values(annotations).some(Boolean);
+    // Argo CD never applies the first, and the second has no name to look for.
+    const isLeftOut = /\bSkip\b/.test(annotations['argocd.argoproj.io/hook'] ?? '') || (isHook && !ownName);
     const own =
-      kind === 'Deployment' && isOfGroup(apiVersion, 'apps')
-        ? kind
-        : allWorkloads && !isHook && otherKindOf(name);
-    if (own) applied.manifests.push(toManifest(own, value, name));
-    else if (isHook) applied.unchecked.push(`hook ${name}`);
-    else if (isWorkload(name) || withPods.safeParse(value).success) applied.unchecked.push(name);
+      kind === 'Deployment' && isOfGroup(apiVersion, 'apps') ? kind : allWorkloads && otherKindOf(name);
+    if (own && !isLeftOut) applied.manifests.push({ ...toManifest(own, value, name), isHook });
+    else if (isWorkload(name) || withPods.safeParse(value).success || own)
+      applied.unchecked.push(isHook || isLeftOut ? `hook ${name}` : name);
   }
   return applied;
 }
@@ -93,14 +91,7 @@ function fromNames(names: string[], allWorkloads: boolean): Applied {
   const stray = deployments.find((name) => name.includes('/'));
   if (stray !== undefined) throw new InputError(`names ${stray}, which is of no known kind`);
   const kindOf = (name: string): WorkloadKind | undefined => (allWorkloads ? otherKindOf(name) : undefined);
-  const blank = {
-    namespace: null,
-    labels: null,
-    containers: [],
-    settings: null,
-    suspend: false,
-    partition: null,
-  };
+  const blank = { namespace: null, labels: null, fields: null, isHook: false, ttl: Infinity };
   return {
     manifests: [
       ...deployments.map((name) => ({ ...blank, kind: 'Deployment' as const, name })),
@@ -113,7 +104,11 @@ function fromNames(names: string[], allWorkloads: boolean): Applied {
   };
 }
 
-function toManifest(kind: WorkloadKind, value: unknown, name: string): Applied['manifests'][number] {
+function toManifest(
+  kind: WorkloadKind,
+  value: unknown,
+  name: string,
+): Omit<Applied['manifests'][number], 'isHook'> {
   if (name.endsWith('/?'))
     throw new InputError(
       `has a ${kind} with no name. If the server gives it one, pass on the output of "kubectl create -o yaml"`,
@@ -122,18 +117,12 @@ function toManifest(kind: WorkloadKind, value: unknown, name: string): Applied['
   if (!data)
     throw new InputError(`has ${name} with no valid ${error.issues[0]?.path.join('.') ?? 'content'}`);
   const { metadata, spec } = data;
-  const { containers, initContainers } = spec.template.spec;
   return {
     kind,
-    settings: flattenTemplate(plainTemplate(value).template).fields,
-    suspend: spec.suspend,
-    partition: spec.updateStrategy?.rollingUpdate.partition ?? null,
     namespace: metadata.namespace === '' ? null : (metadata.namespace ?? null),
     name: metadata.name,
     labels: metadata.labels ?? {},
-    // A container with no image gets one from another writer, such as an OpenShift trigger.
-    containers: [...containers, ...(initContainers ?? [])].flatMap(({ name, image }) =>
-      image ? [{ name, image: safeImage(image) }] : [],
-    ),
+    fields: flattenWorkload(value).fields,
+    ttl: spec.ttlSecondsAfterFinished * 1000,
   };
 }

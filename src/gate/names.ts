@@ -1,5 +1,5 @@
 // Names as a person types them, and as `kubectl apply -o name` prints them.
-import type { OtherKind } from './kinds.js';
+import type { OtherKind } from '../model/workload.js';
 
 const DEPLOYMENT = /^deploy(ments?)?(\.v1)?(\.apps)?\//;
 
@@ -60,7 +60,7 @@ export function isWorkload(name: string): boolean {
   return WORKLOADS.includes(name.split(/[./]/)[0] ?? '') || name.startsWith('service.serving.knative.dev/');
 }
 
-/** For the kinds that --all-workloads adds. Other API groups have kinds of the same names. */
+/** For the kinds that a gate waits for, besides Deployments. Other API groups have kinds of the same names. */
 export function otherKindOf(name: string): OtherKind | undefined {
   return OTHER_KINDS.get(name.split('/')[0] ?? '');
 }

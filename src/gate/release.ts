@@ -1,18 +1,22 @@
 // The release of one workload of any kind, followed from the first poll that shows it.
+import { compareTemplates } from '../history/changes.js';
 import type { Change } from '../model/template.js';
 import type { AnyTag } from '../track/tags.js';
-import { imageIn, lacking, manifestOf, wantedOf, type Goal } from './goal.js';
+import { RESTART } from '../words/changes.js';
+import { hasTemplateArrived } from './arrival.js';
+import { manifestOf, type Goal } from './goal.js';
+import { matching } from './images.js';
 import type { Seen } from './kinds.js';
-import { lostAPod } from './lost-pod.js';
+import { lostAPod, wasDisrupted } from './lost-pod.js';
 
-/** How a release ends badly. `vanished` is a Job that went before it was seen to end, so that there is no telling. */
+/** How a release ends badly. */
 export type Ending =
-  'undone' | 'replaced' | 'deleted' | 'scaled_to_zero' | 'lost_pods' | 'failed' | 'vanished' | AnyTag;
+  'undone' | 'replaced' | 'deleted' | 'scaled_to_zero' | 'lost_pods' | 'failed' | 'untried' | AnyTag;
 
 export interface Release {
   /** The last poll in which the workload had this release. */
   seen: Seen;
-  /** The closer look stops giving them once all is quiet. */
+  /** What its rollout changed, if the gate saw that under way. */
   changes: Change[] | null;
   /** Its templates. A restart or a change of settings adds one. */
   own: string[];
@@ -28,6 +32,8 @@ export interface Release {
   failingAt: number | null;
   /** When it first lost a pod during a soak. */
   lostAt: number | null;
+  /** During the soak a pod was taken from it, as by a drain, so its counts no longer show a failure. */
+  disrupted: boolean;
   ending: Ending | null;
   /** What undid or replaced it. */
   successor: Seen | null;
@@ -44,33 +50,34 @@ const FRESH = { rolledOut: false, doneAt: null };
 export function beginRelease(seen: Seen, moment: GateMoment): Release {
   const templates = seen.row?.status.sets.map(({ template }) => template.fingerprint) ?? [];
   const earlier = templates.filter((other) => other !== seen.template);
-  const blank = { changes: null, failingAt: null, lostAt: null, ending: null, successor: null };
+  const blank = {
+    changes: null,
+    failingAt: null,
+    lostAt: null,
+    disrupted: false,
+    ending: null,
+    successor: null,
+  };
   return see({ ...blank, ...FRESH, seen, own: [seen.template], earlier, untouched: true }, seen, moment);
 }
 
-/**
- * Null when the workload has gone and that is no failure, as when an upgrade prunes it. `asApplied` says whether
- * its template is still that of its manifest, if it has one.
- */
-export function followRelease(
-  release: Release,
-  seen: Seen | undefined,
-  asApplied: boolean,
-  moment: GateMoment,
-): Release | null {
+/** Null when the workload has gone and that is no failure, as when an upgrade prunes it. */
+export function followRelease(release: Release, seen: Seen | undefined, moment: GateMoment): Release | null {
   if (!seen || seen.object.deleting) return markGone(release, moment);
   const before = release.seen;
   const isRemade = seen.object.uid !== before.object.uid;
   // The same template has another fingerprint in another wire format.
   const isEdited = isRemade || seen.object.generation !== before.object.generation;
-  if (isEdited && seen.template !== before.template) return change(release, seen, asApplied, moment);
+  if (isEdited && seen.template !== before.template) return change(release, seen, moment);
   if (seen.pods?.desired === 0 && before.pods?.desired && !hasServed(release))
     return { ...release, ending: 'scaled_to_zero' };
   // A new number for the same template means that another came and went between two polls.
   const wasAway =
     isRemade || (release.doneAt !== null && seen.row?.status.revision !== before.row?.status.revision);
   const next = see(wasAway ? { ...release, ...FRESH } : release, seen, moment);
-  return moment.soaking && lostAPod(before, seen) ? losePod(next, moment) : next;
+  if (!moment.soaking) return next;
+  const disrupted = release.disrupted || wasDisrupted(before, seen);
+  return { ...(lostAPod(before, seen, disrupted) ? losePod(next, moment) : next), disrupted };
 }
 
 export function isDone({ seen, rolledOut }: Release, { until }: Goal): boolean {
@@ -90,37 +97,46 @@ function see(release: Release, seen: Seen, { goal, at }: GateMoment): Release {
   const next: Release = {
     ...release,
     seen,
-    changes: seen.row?.advice.comparison?.changes ?? release.changes,
+    changes: (seen.row?.rollout && seen.row.advice.comparison?.changes) ?? release.changes,
     untouched: release.untouched && isAtRest(seen),
     rolledOut: release.rolledOut || (!!seen.pods?.serving && seen.finished),
     failingAt,
-    ending: seen.state === 'failed' ? 'failed' : fatalTag(seen, { fatal }),
+    ending:
+      seen.state === 'failed' || (seen.state === 'untried' && goal.failsUntried)
+        ? seen.state
+        : fatalTag(seen, { fatal }),
   };
   return { ...next, doneAt: release.doneAt ?? (isDone(next, goal) ? at : null) };
 }
 
-function change(release: Release, seen: Seen, asApplied: boolean, moment: GateMoment): Release {
-  const { template, containers, row } = seen;
+function change(release: Release, seen: Seen, moment: GateMoment): Release {
+  const { template, images, row, arrival } = seen;
   const back =
     !release.own.includes(template) && (!!row?.status.reused || release.earlier.includes(template));
   const ended: Release = { ...release, ending: back ? 'undone' : 'replaced', successor: seen };
 
-  const wanted = wantedOf(release.seen, moment.goal);
-  if (!asApplied || lacking(containers, wanted).length > 0) return ended;
+  const expected = matching(moment.goal.images, release.seen.images);
+  if ((arrival && !hasTemplateArrived(arrival)) || matching(expected, images).length < expected.length)
+    return ended;
   if (release.untouched && !moment.soaking) return beginRelease(seen, moment);
   if (back) return ended;
-  const sameImages =
-    wanted.length > 0 ||
-    release.seen.containers.every(({ name, image }) => imageIn(containers, name) === image);
-  if (!sameImages) return hasServed(release) && !moment.soaking ? beginRelease(seen, moment) : ended;
+  if (!arrival && expected.length === 0 && !isSameRelease(release.seen, seen))
+    return hasServed(release) && !moment.soaking ? beginRelease(seen, moment) : ended;
   return see({ ...release, ...FRESH, own: [...release.own, template], untouched: false }, seen, moment);
+}
+
+/** With nothing to say what was deployed. Only a Deployment's sets tell an undo from a change of settings. */
+function isSameRelease({ images, workload }: Seen, now: Seen): boolean {
+  return workload && now.workload
+    ? compareTemplates(workload.flat, now.workload.flat).changes.every(({ field }) => field === RESTART)
+    : images.every((image) => now.images.includes(image));
 }
 
 function markGone(release: Release, { goal, soaking }: GateMoment): Release | null {
   const { seen, doneAt, untouched } = release;
-  // A Job that has completed may be cleaned up.
-  if (seen.object.kind === 'Job') return doneAt === null ? { ...release, ending: 'vanished' } : release;
-  const isExpected = !!manifestOf(seen.object, goal) || wantedOf(seen, goal).length > 0;
+  // A Job may be cleaned up. If it was not seen to complete, its Events must tell.
+  if (seen.object.kind === 'Job') return doneAt === null ? null : release;
+  const isExpected = !!manifestOf(seen.object, goal) || matching(goal.images, seen.images).length > 0;
   const matters = soaking || (!untouched && (isExpected || !hasServed(release)));
   return matters ? { ...release, ending: 'deleted' } : null;
 }

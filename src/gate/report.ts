@@ -1,5 +1,4 @@
 // What a gate says when it ends.
-import { podsHint } from '../words/lines.js';
 import { isComplete, type Snapshot } from '../refresh/snapshot.js';
 import { awaitsPods } from '../status/diagnosis.js';
 import { plural } from '../text/printable.js';
@@ -7,11 +6,11 @@ import { span } from '../text/time.js';
 import { ORPHAN_TAG } from '../track/tags.js';
 import { fullName } from '../model/objects.js';
 import { describeFailure, describeScope } from '../model/scope.js';
-import { doubts, emptyScopes, unreadPods } from './doubts.js';
+import { doubts, emptyScopes, readFailures } from './doubts.js';
 import { entriesOf, type Entry } from './entries.js';
 import type { Poll } from './follow.js';
 import type { Gate, Result } from './gate.js';
-import type { Goal } from './goal.js';
+import { manifestOf, type Goal } from './goal.js';
 import { otherKindOf } from './names.js';
 
 export type Verdict = 'passed' | 'failed' | 'cannot tell';
@@ -34,41 +33,52 @@ const VERDICTS: Record<Result, Verdict> = {
   nothing_found: 'cannot tell',
 };
 
-export function reportOf(gate: Gate, result: Result, poll: Poll, goal: Goal): Report {
+/** `warnings` are those of all its polls. */
+export function reportOf(
+  gate: Gate,
+  result: Result,
+  poll: Poll,
+  goal: Goal,
+  warnings: Iterable<string>,
+): Report {
   const { snapshot } = poll;
   const verdict = VERDICTS[result];
   // What is missing from a census that is not whole may well be in the cluster.
-  const known = isComplete(snapshot) && poll.failures.length === 0 ? gate : { ...gate, awaited: [] };
-  const entries = verdict === 'cannot tell' ? [] : entriesOf(known, goal);
+  const known = isComplete(snapshot) ? gate : { ...gate, awaited: [] };
+  const entries = verdict === 'cannot tell' ? [] : entriesOf(known, poll, goal);
+  const checked = new Set(
+    [...poll.present.values(), ...[...gate.releases.values()].map(({ seen }) => seen)].map(({ object }) =>
+      manifestOf(object, goal),
+    ),
+  );
+  const hooks = [...goal.manifests].flatMap(([name, one]) =>
+    one.isHook && !checked.has(one) ? `hook ${name}` : [],
+  );
   const notes = [
     ...(verdict === 'cannot tell' ? [] : orphanNotes(snapshot, goal)),
-    ...podsHint(entries.flatMap(({ passed, row }) => (passed ? [] : (row ?? [])))),
+    ...warnings,
+    ...uncheckedNotes([...goal.unchecked, ...hooks]),
     ...notesOf(result, snapshot, goal),
-    ...(verdict === 'cannot tell' ? unknownsOf(gate, poll) : []).map((text) => `error: ${text}`),
+    ...(verdict === 'cannot tell' ? unknownsOf(gate, poll, goal) : []).map((text) => `error: ${text}`),
   ];
   return { verdict, entries, notes, closing: closingOf(gate, result, entries, snapshot, goal) };
 }
 
-export function uncheckedNotes({ unchecked }: Pick<Goal, 'unchecked'>): string[] {
+export function uncheckedNotes(unchecked: readonly string[]): string[] {
   if (unchecked.length === 0) return [];
   const remedy = unchecked.some((name) => otherKindOf(name))
-    ? ' With --wait and -f, --all-workloads checks StatefulSets, DaemonSets and Jobs.'
+    ? ' StatefulSets, DaemonSets and Jobs are checked by --wait with -f, unless --no-all-workloads is given.'
     : '';
   return [`warning: Not checked: ${unchecked.join(', ')}.${remedy}`];
 }
 
 /** What, besides the census, kept it from telling. */
-function unknownsOf({ releases }: Gate, { snapshot, failures }: Poll): string[] {
-  const vanished = [...releases].filter(([, { ending }]) => ending === 'vanished');
-  const unread = isComplete(snapshot) ? snapshot.rows.filter(awaitsPods).length : 0;
+function unknownsOf({ awaited, goneSince }: Gate, poll: Poll, goal: Goal): string[] {
+  const unread = isComplete(poll.snapshot) ? poll.snapshot.rows.filter(awaitsPods).length : 0;
   return [
-    ...new Set(failures.map(describeFailure)),
-    ...unreadPods(snapshot),
+    ...new Set(readFailures(poll, goal).needed.map(describeFailure)),
     ...(unread > 0 ? [`The Pods of ${plural(unread, 'Deployment')} could not be read in time.`] : []),
-    ...vanished.map(
-      ([name]) =>
-        `${name} was deleted before the gate saw how it ended. If it has ttlSecondsAfterFinished, raise that.`,
-    ),
+    ...(goneSince === null ? [] : awaited.map(({ subject, sentence }) => `${subject}: ${sentence}`)),
   ];
 }
 
@@ -79,16 +89,14 @@ function notesOf(result: Result, snapshot: Snapshot, goal: Goal): string[] {
   );
   const errors =
     result === 'nothing_found'
-      ? empty
+      ? goal.manifests.size > 0
+        ? ['The manifests hold only hooks, and none of them is there to be checked.']
+        : empty
       : isComplete(snapshot) && result !== 'unreadable'
         ? []
         : doubts(snapshot, goal.names, true);
   const warnings = result === 'passed' && goal.names.length + goal.manifests.size === 0 ? empty : [];
-  return [
-    ...uncheckedNotes(goal),
-    ...warnings.map((text) => `warning: ${text}`),
-    ...errors.map((text) => `error: ${text}`),
-  ];
+  return [...warnings.map((text) => `warning: ${text}`), ...errors.map((text) => `error: ${text}`)];
 }
 
 function orphanNotes({ orphans }: Snapshot, { fatal }: Goal): string[] {

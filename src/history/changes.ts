@@ -4,7 +4,8 @@ import type { Change, Comparison, Fields, FlatTemplate } from '../model/template
 
 const CONTAINER = /^(?:containers|initContainers)\[[^\]]*\]$/;
 /** Never looked into. */
-const OPAQUE = /^affinity$|\]\.env\[.*\]$/;
+const OPAQUE =
+  /^(?:affinity|imagePullSecrets|hostAliases|topologySpreadConstraints|schedulingGates|resourceClaims)$|\.(?:env\[.*\]|ports|volumeDevices|claims)$/;
 /** One change when they come or go, not one for each of their fields. */
 const WHOLE = /^volumes\[[^\]]*\]$|\]\.(?:\w+Probe|volumeMounts\[.*\])$/;
 /** Likeliest to break a release first. */

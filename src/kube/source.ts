@@ -5,7 +5,7 @@ import type { Failure, Listing, Malformed, ReplicaSet } from '../model/objects.j
 import type { Pod } from '../model/pod.js';
 import { describeMalformed } from '../model/scope.js';
 import type { FlatTemplate } from '../model/template.js';
-import type { Workload, WorkloadKind } from '../model/workload.js';
+import type { Workload, WorkloadKind, WorkloadPod } from '../model/workload.js';
 
 export interface Source {
   /** False for a file: it is one moment of unknown age, so the stall clock is off. */
@@ -24,15 +24,15 @@ export interface Source {
   ) => Promise<(FlatTemplate | null)[]>;
   /** The Events of one object, newest first. */
   events: (namespace: string, about: EventQuery, signal: AbortSignal) => Promise<ClusterEvent[]>;
-  /** For the gate: those of these that exist. */
+  /** For the gate: those of these that exist, and the time on the API server's clock. */
   workloads: (
     kind: WorkloadKind,
     scope: string,
     names: readonly string[],
     signal: AbortSignal,
-  ) => Promise<Workload[]>;
-  /** For the gate: the Pods of its current template, and the time on the API server's clock. */
-  workloadPods: (workload: Workload, signal: AbortSignal) => Promise<{ pods: Pod[]; now: number | null }>;
+  ) => Promise<{ workloads: Workload[]; now: number | null }>;
+  /** For the gate: the Pods that it controls. */
+  workloadPods: (workload: Workload, signal: AbortSignal) => Promise<WorkloadPod[]>;
 }
 
 export interface ObjectName {

@@ -17,8 +17,8 @@ export interface Field {
   value: string | null;
   /** The paths of the fields in it, in order. */
   children: string[];
-  /** For a list whose items have no names: their digests. */
-  items: string[];
+  /** It has the value that the server fills in. */
+  isDefault: boolean;
 }
 
 /** By path, such as `containers[app].env[DB_MODE].value`. The whole is under ''. */

@@ -1,9 +1,9 @@
 // What the gate reads of an object that was applied: a Deployment, a StatefulSet, a DaemonSet or a Job.
-import type { Container } from './objects.js';
-import type { Fields } from './template.js';
+import type { Pod } from './pod.js';
+import type { Fields, FlatTemplate } from './template.js';
 
-export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
-export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
+export type OtherKind = 'StatefulSet' | 'DaemonSet' | 'Job';
+export type WorkloadKind = 'Deployment' | OtherKind;
 
 export interface Workload {
   kind: WorkloadKind;
@@ -12,14 +12,11 @@ export interface Workload {
   name: string;
   generation: number;
   deleting: boolean;
-  containers: Container[];
-  settings: Fields;
-  /** The template as `kubectl apply` recorded it before any webhook ran. Null if another writer came later. */
-  recorded: Fields | null;
-  /** Helm or kubectl wrote the template last. Unlike a GitOps tool, these are done before a gate starts. */
-  appliedDirectly: boolean;
-  /** Picks the Pods of its current template. */
+  flat: FlatTemplate;
+  writing: Writing;
   podSelector: string;
+  /** The label and value that the Pods of its current template have. Null if all its Pods are of that. */
+  revisionLabel: [string, string] | null;
   statusWrittenAt: number | null;
   /** These two are under the API's names. */
   spec: {
@@ -31,6 +28,21 @@ export interface Workload {
   };
   status: WorkloadStatus;
 }
+
+/** What the cluster has on record of the tool that deploys a workload. */
+export interface Writing {
+  manager: string | null;
+  /** When it last changed anything. */
+  at: number | null;
+  /** The paths that its last manifest set. */
+  written: ReadonlySet<string>;
+  /** What client-side apply recorded before any webhook ran, less what other writers have changed since. */
+  recorded: Fields;
+  /** A scaler, or `kubectl scale`, owns the replicas. */
+  isScaled: boolean;
+}
+
+export type WorkloadPod = Pod & { isCurrent?: boolean };
 
 export const STATUS_COUNTS = [
   'observedGeneration',
@@ -47,6 +59,8 @@ export const STATUS_COUNTS = [
 ] as const;
 
 export type WorkloadStatus = Record<(typeof STATUS_COUNTS)[number], number> & {
+  /** A StatefulSet's template is the one that its pods below the partition have. */
+  isAtCurrentRevision: boolean;
   /** Those that are True. */
   conditions: { type: string; reason: string | null }[];
 };

@@ -136,7 +136,7 @@ export function withEvents(earlier: Diagnosis, now: number, asked: Cause, read: 
   };
 }
 
-function withAnswer(cause: Cause | null, answer: Answer | undefined): Cause | null {
+export function withAnswer(cause: Cause | null, answer: Answer | undefined): Cause | null {
   return cause && answer && answer.question === cause.question ? { ...cause, ...answer, answer } : cause;
 }
 

@@ -14,11 +14,19 @@ interface YamlTypes {
   types: { merge: yaml.Type };
 }
 
-/** kubectl reads YAML 1.1, in which 0644 is octal and `yes` is true. */
+/** Stands for a merge key. Each is unique, so that it keeps its place among the other keys. */
+const MERGE = '\0<<';
+let merges = 0;
+
+/** kubectl reads YAML 1.1, in which 0644 is octal, 3_600 is a number and `n` is false. */
 const KUBECTL_SCHEMA = yaml.FAILSAFE_SCHEMA.extend({
   implicit: [
-    scalar('!octal', /^0[0-7]+$/, (text) => parseInt(text, 8)),
-    scalar('!switch', /^(?:[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$/, (text) => /^(?:y|on)/i.test(text)),
+    scalar('!merge', /^<<$/, () => `${MERGE}${merges++}`),
+    scalar('!octal', /^0[0-7_]+$/, (text) => parseInt(text.replaceAll('_', ''), 8)),
+    scalar('!grouped', /^[+-]?\d+_[\d_]*(?:\.[\d_]*)?$/, (text) => Number(text.replaceAll('_', ''))),
+    scalar('!switch', /^(?:[YyNn]|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$/, (text) =>
+      /^(?:y|on)/i.test(text),
+    ),
     ...(SCHEMA as unknown as { implicit: yaml.Type[] }).implicit,
   ],
   explicit: [
@@ -45,7 +53,24 @@ export function parseYaml(text: string, { asKubectl = false, lastKeyWins = false
   }
   refuseAliasBomb(documents, text.length);
   refuseDeepNesting(documents);
-  return documents.filter((document) => document !== null && document !== undefined);
+  const filled = documents.filter((document) => document !== null && document !== undefined);
+  return asKubectl ? filled.map(merged) : filled;
+}
+
+/** For kubectl a merge key overrides the keys before it. Of the maps in one merge key, the first wins. */
+function merged(node: unknown): unknown {
+  if (Array.isArray(node)) return node.map(merged);
+  if (typeof node !== 'object' || node === null) return node;
+  return Object.fromEntries(
+    Object.entries(node).flatMap(([key, value]): [string, unknown][] =>
+      key.startsWith(MERGE)
+        ? [merged(value)]
+            .flat()
+            .reverse()
+            .flatMap((map) => Object.entries(map ?? {}))
+        : [[key, merged(value)]],
+    ),
+  );
 }
 
 /** The parser shares an aliased node instead of copying it, so a bomb only goes off in whoever walks the result. */

@@ -55,7 +55,7 @@ function changeLine(row: Row): string | null {
 }
 
 /** Each command has a line to itself, so that it can be copied whole. */
-function stepLines(row: Row): string[] {
+export function stepLines(row: Row): string[] {
   const steps = stepsBack(row)?.steps ?? [];
   const numbered = steps.length > 1;
   return [

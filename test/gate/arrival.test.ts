@@ -1,7 +1,7 @@
 // Whether a template is the one that was applied. test/e2e/gate-templates.test.ts asks the real API server.
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
-import { describeWait, followArrival, hasArrived } from '../../src/gate/arrival.ts';
+import { arrivalOf } from '../../src/gate/arrival.ts';
 import { parseManifests } from '../../src/gate/manifests.ts';
 import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 
@@ -18,11 +18,8 @@ const objectOf = ({ pod, metadata, annotations, ...container }) => ({
   },
 });
 const manifestOf = (fields) => parseManifests(JSON.stringify(objectOf(fields))).manifests[0];
-const see = (before, manifest, found, at = 0) =>
-  followArrival(before, manifest, workloadFromPlain('Deployment', objectOf(found)), {
-    at,
-    goal: { ignored: [] },
-  });
+const see = (manifest, found, ignored = []) =>
+  arrivalOf(manifest.fields, workloadFromPlain('Deployment', objectOf(found)), ignored);
 const limits = (values) => ({ resources: { limits: values } });
 const env = (values) => ({ env: Object.entries(values).map(([name, value]) => ({ name, value })) });
 
@@ -57,10 +54,8 @@ test.each([
     { pod: { serviceAccount: 'a' } },
     { pod: { serviceAccount: 'a', serviceAccountName: 'a' } },
   ],
-  ['a variable that is only removed', env({}), env({ A: '1' })],
-])('no difference: %s', (_, wanted, found) =>
-  expect(see(undefined, manifestOf(wanted), found).differences).toEqual([]),
-);
+  ['a container with no image', { image: ' ' }, { image: 'trigger:1' }],
+])('no difference: %s', (_, wanted, found) => expect(see(manifestOf(wanted), found).differences).toEqual([]));
 
 test.each([
   ['containers[web].env[A].value', env({ A: 'hunter2' }), env({ A: 'hunter3' })],
@@ -68,6 +63,18 @@ test.each([
   ['containers[web].env[A].value', env({ A: '1.0' }), env({ A: '1' })],
   ['containers[web].env[A]', env({ A: '' }), {}],
   ['containers[web].args', { args: ['a'] }, { args: ['a', 'hunter3'] }],
+  ['containers[web].env', env({ A: '1', B: '$(A)' }), env({ B: '$(A)', A: '1' })],
+  [
+    'containers[web].envFrom',
+    { envFrom: [{ prefix: 'a' }, { prefix: 'b' }] },
+    { envFrom: [{ prefix: 'b' }, { prefix: 'a' }] },
+  ],
+  ['containers[web].image', { image: 'nginx:1.27' }, { image: 'vendor/nginx:1.27' }],
+  [
+    'containers[web].ports[53/UDP]',
+    { ports: [{ containerPort: 53, protocol: 'UDP' }] },
+    { ports: [{ containerPort: 53 }] },
+  ],
   ['containers[web].tty', { tty: false }, { tty: true }],
   ['containers[web].securityContext.runAsUser', { securityContext: { runAsUser: 0 } }, {}],
   ['containers[web].resources.limits.memory', limits({ memory: '1G' }), limits({ memory: '1Gi' })],
@@ -89,10 +96,10 @@ test.each([
     },
   ],
 ])('a difference in %s', (field, wanted, found) => {
-  const arrival = see(undefined, manifestOf(wanted), found);
-  expect([hasArrived(arrival), describeWait(arrival)]).toEqual([
-    false,
-    expect.stringContaining(`differs in ${field}. `),
+  const arrival = see(manifestOf(wanted), found);
+  expect([arrival.differences, arrival.sentence]).toEqual([
+    [field],
+    expect.stringMatching(/add --ignore-field \S+$/),
   ]);
   expect(inspect([arrival, manifestOf(wanted)], { depth: null })).not.toContain('hunter');
 });
@@ -104,60 +111,74 @@ test('YAML is read as kubectl reads it', () => {
   const text = `---\n${JSON.stringify(objectOf(volume('MODE', 'SWITCH')), null, 1)
     .replace('"MODE"', '0400')
     .replace('"SWITCH"', 'yes')}`;
-  expect(see(undefined, parseManifests(text).manifests[0], volume(256, true)).differences).toEqual([]);
+  expect(see(parseManifests(text).manifests[0], volume(256, true)).differences).toEqual([]);
 });
 
-const WANTED = { ...limits({ cpu: 2 }), ...env({ A: 'new' }) };
-const REWRITTEN = { ...WANTED, ...limits({ cpu: 1 }) };
-const EARLIER = { ...REWRITTEN, ...env({ A: 'old' }) };
-const wrote = (manager, second, more = {}, operation = 'Update') => ({
+test('to ignore an image lets a mirror pass, but no other tag', () => {
+  const differences = (image) => see(manifestOf({}), { image }, [/image/]).differences;
+  expect([differences('mirror.example/web:1'), differences('mirror.example/web:0')]).toEqual([
+    [],
+    ['containers[web].image'],
+  ]);
+  expect(see(manifestOf({}), { image: 'web:0' }).sentence).toBe('Container web has web:0, not web:1.');
+});
+
+const OWNS = {
+  variable: { 'f:env': { 'k:{"name":"A"}': { '.': {}, 'f:name': {}, 'f:value': {} } } },
+  limit: { 'f:resources': { 'f:limits': { 'f:cpu': {} } } },
+  policy: { 'f:terminationMessagePolicy': {} },
+};
+const wrote = (manager, operation, second, owns, isWhole = true) => ({
   ...{ manager, operation, time: `2030-01-01T00:00:0${second}Z` },
-  fieldsV1: { 'f:metadata': more, 'f:spec': { 'f:template': { 'f:spec': {} } } },
-});
-const by = (fields, manager, more = {}) => ({
-  ...fields,
-  metadata: { managedFields: [wrote(manager, 1)], ...more },
-});
-const applied = (fields, record, ...later) => ({
-  ...fields,
-  metadata: {
-    annotations: { [LAST_APPLIED]: JSON.stringify(objectOf(record)) },
-    managedFields: [wrote('kubectl-client-side-apply', 1, { [`f:${LAST_APPLIED}`]: {} }), ...later],
+  fieldsV1: {
+    'f:metadata': { 'f:annotations': manager === 'csa' ? { [`f:${LAST_APPLIED}`]: {} } : {} },
+    'f:spec': {
+      ...(isWhole && { 'f:selector': {} }),
+      'f:template': { 'f:spec': { 'f:containers': { 'k:{"name":"web"}': owns } } },
+    },
   },
 });
-const FLUX = { labels: { 'helm.toolkit.fluxcd.io/name': 'web' } };
+const live = (fields, managedFields, record = {}) => ({
+  ...fields,
+  metadata: { managedFields, annotations: { [LAST_APPLIED]: JSON.stringify(objectOf(record)) } },
+});
+const [A, FILE] = [env({ A: '1' }), { terminationMessagePolicy: 'File' }];
 
-/** Each state is seen 30 seconds after the one before. Only the last may have arrived. */
 test.each([
-  ['kubectl recorded this manifest', [applied(REWRITTEN, WANTED)], true],
-  ['it recorded the one before', [applied(EARLIER, EARLIER), applied(REWRITTEN, REWRITTEN)], false],
+  ['server-side apply set it', live(A, [wrote('flux', 'Apply', 1, OWNS.variable)]), 1],
+  ['Helm 3 set it', live(A, [wrote('helm', 'Update', 1, OWNS.variable, false)]), 1],
+  ['client-side apply recorded it', live(A, [wrote('csa', 'Update', 1, {}, false)], A), 1],
+  ['a webhook added it', live(A, [wrote('flux', 'Apply', 1, {})]), 0],
   [
-    'it recorded this one, which was then undone',
-    Array(3).fill(applied(EARLIER, WANTED, wrote('kubectl', 2))),
+    'a patch added it later',
+    live(A, [wrote('flux', 'Apply', 1, {}), wrote('set', 'Update', 2, OWNS.variable, false)]),
+    0,
+  ],
+  [
+    'a tool that was replaced set it',
+    live(A, [wrote('helm', 'Update', 1, OWNS.variable), wrote('csa', 'Update', 2, {})]),
+    0,
+  ],
+  ['it is a default that Helm 3 owns', live(FILE, [wrote('helm', 'Update', 1, OWNS.policy)]), 0],
+  ['it is a default that an apply set', live(FILE, [wrote('flux', 'Apply', 1, OWNS.policy)]), 1],
+])('the manifest lacks a field, and %s', (_, found, count) =>
+  expect(see(manifestOf({}), found).differences).toHaveLength(count),
+);
+
+const [WANTED, CAPPED] = [limits({ cpu: 2 }), limits({ cpu: 1 })];
+
+test.each([
+  ['kubectl recorded this manifest', live(CAPPED, [wrote('csa', 'Update', 1, OWNS.limit)], WANTED), true],
+  ['it recorded the one before', live(CAPPED, [wrote('csa', 'Update', 1, OWNS.limit)], CAPPED), false],
+  [
+    'it was undone since',
+    live(CAPPED, [wrote('csa', 'Update', 1, {}), wrote('kubectl', 'Update', 2, OWNS.limit, false)], WANTED),
     false,
   ],
-  [
-    'the gate sees a sync bring it closer',
-    [by(EARLIER, 'helm-controller', FLUX), by(REWRITTEN, 'helm-controller', FLUX)],
-    true,
-  ],
-  [
-    'the sync that the gate sees may be that of an earlier commit',
-    [by({ ...EARLIER, image: 'web:0' }, 'helm-controller', FLUX), by(EARLIER, 'helm-controller', FLUX)],
-    false,
-  ],
-  ['the gate sees it created', [null, by(REWRITTEN, 'helm-controller', FLUX)], true],
-  ['a sync brings it no closer', [by(REWRITTEN, 'x'), by({ ...WANTED, ...env({ A: 'old' }) }, 'x')], false],
-  ['GitOps has yet to sync', Array(9).fill(by(EARLIER, 'helm', FLUX)), false],
-  ['Helm wrote it, and no more comes', Array(2).fill(by(REWRITTEN, 'helm')), true],
-  ['Helm wrote it, but a whole variable is missing', Array(9).fill(by(limits({ cpu: 2 }), 'helm')), false],
-  ['Helm wrote it, with another image', Array(9).fill(by({ ...REWRITTEN, image: 'web:0' }, 'helm')), false],
-])('a field still differs, and %s', (_, states, expected) => {
-  let arrival;
-  const results = states.map((state, index) => {
-    const found = state && { ...state, metadata: { ...state.metadata, generation: index } };
-    arrival = found ? see(arrival, manifestOf(WANTED), found, index * 30_000) : 'absent';
-    return !!found && hasArrived(arrival);
-  });
-  expect(results).toEqual([...Array(states.length - 1).fill(false), expected]);
+  ['Helm wrote it', live(CAPPED, [wrote('helm', 'Apply', 1, OWNS.limit)], WANTED), false],
+])('a value differs, and %s', (_, found, isRewritten) => {
+  const field = ['containers[web].resources.limits.cpu'];
+  expect(see(manifestOf(WANTED), found)).toMatchObject(
+    isRewritten ? { differences: [], rewritten: field } : { differences: field, rewritten: [] },
+  );
 });

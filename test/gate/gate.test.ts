@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { arrivalOf } from '../../src/gate/arrival.ts';
 import { judge, nextPollBy, START } from '../../src/gate/gate.ts';
 import { nameOf } from '../../src/gate/goal.ts';
+import { seeDeployment } from '../../src/gate/kinds.ts';
 import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
 import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 import { assemble } from '../../src/refresh/snapshot.ts';
@@ -45,8 +47,7 @@ const applied = (version, name = 'web') => {
     kind: 'Deployment',
     namespace: 'shop',
     name,
-    containers,
-    settings: flattenTemplate({ spec: { containers } }).fields,
+    fields: flattenTemplate({ spec: { containers } }).fields,
   };
 };
 const WEB = { manifests: [applied('b')] };
@@ -72,6 +73,7 @@ function play(sights, settings) {
   };
   const [stamp, specs, gates] = [stamper(), new Map(), [START]];
   const { list } = follower();
+  const workloads = new Map();
   let rows = [];
 
   function objectsOf(state) {
@@ -81,12 +83,15 @@ function play(sights, settings) {
     const objects = family({
       ...state,
       failing: undefined,
+      repository: undefined,
       takes: undefined,
       podsUnread: undefined,
       generation: specs.get(state.name).generation,
     });
     for (const [container] of objects.map(({ spec }) => spec.template.spec.containers))
-      [container.image, ...container.args] = container.image.split('-');
+      [container.image, ...container.args] = container.image
+        .replace(/\w+(?=:)/, (own) => state.repository ?? own)
+        .split('-');
     return objects;
   }
 
@@ -102,14 +107,20 @@ function play(sights, settings) {
       );
     }
     const scope = { scope: 'shop', up, lastSuccess: now, readAt: now, failure: null, malformed: [] };
-    const workloads = objects
-      .filter(({ kind }) => kind === 'Deployment')
-      .map((one) => workloadFromPlain('Deployment', one));
+    for (const object of objects.filter(({ kind }) => kind === 'Deployment'))
+      workloads.set(nameOf(object.metadata), workloadFromPlain('Deployment', object));
+    const seen = (row) => {
+      const name = nameOf(row.status.deployment);
+      const fields = goal.manifests.get(name)?.fields;
+      const arrival = fields ? arrivalOf(fields, workloads.get(name), goal.ignored) : null;
+      return [name, { ...seeDeployment(row), arrival }];
+    };
     const poll = {
       ...{
         from: index * 10_000 - (sight.takes ?? 0),
         at: index * 10_000,
-        diagnoses: new Map(),
+        unread: new Set(),
+        goneJobs: new Map(),
         failures: [],
       },
       snapshot: assemble(
@@ -124,7 +135,7 @@ function play(sights, settings) {
           },
         ],
       ),
-      workloads: new Map(workloads.map((one) => [nameOf(one), one])),
+      present: new Map(rows.map(seen)),
     };
     gates.push(judge(gates.at(-1), poll, goal));
     if (gates.at(-1).result) break;
@@ -183,6 +194,13 @@ table('with no manifests', [
   ],
   ['scaled to zero', {}, [rolling('b'), ZERO], 'scaled_to_zero'],
   ['at zero all along', {}, [ZERO], 'passed'],
+  ['and with --fail-on untried', { failsUntried: true }, [ZERO], 'untried'],
+  [
+    'back from an outage, and maybe between crashes',
+    {},
+    [done('b', [0, 4]), ...Array(7).fill(done('b'))],
+    'passed',
+  ],
   ['deleted', {}, [[rolling('b'), api(OLD)], api(OLD)], 'deleted'],
   ['a quiet one is pruned', {}, [[rolling('b'), api(OLD)], done('b')], 'passed'],
   ['one was being deleted from the start', {}, [[OLD, api(DELETING)], OLD], 'passed'],
@@ -258,7 +276,18 @@ table(
   ),
 );
 
+const mono = (name, version) => ({ ...done(version), name, repository: 'web' });
+
 table('told of several', [
+  [
+    'each that is named must get the expected image',
+    { names: ['web', 'api'], ...IMAGE },
+    [
+      [done('b'), { ...mono('api', 'b'), version: 'a', sets: { a: [4] }, says: [DONE, 'a'] }],
+      [done('b'), mono('api', 'b')],
+    ],
+    'passed',
+  ],
   [
     'one is not enough',
     BOTH,
@@ -270,11 +299,11 @@ table('told of several', [
   ],
   ['one stalls while the other is awaited', BOTH, [rolling('b'), rolling('b', TIMED_OUT)], 'stalled'],
   [
-    'an old stall with the same image is mended',
+    'an old stall is mended by the rest of the deploy',
     BOTH,
     [
       [rolling('b', TIMED_OUT), api(OLD)],
-      [after('b', 'b-2'), api(done('b'))],
+      [done('b'), api(done('b'))],
     ],
     'passed',
   ],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hidesTag, imageMatches } from '../../src/gate/images.ts';
+import { imageMatches, mayBeRewriteOf } from '../../src/gate/images.ts';
 
 const [A, B] = ['a', 'b'].map((digit) => `sha256:${digit.repeat(64)}`);
 
@@ -11,13 +11,8 @@ test.each([
   ['nginx', 'nginx:1.27', false],
   ['localhost:5000/web', 'localhost:5000/web:latest', true],
   ['localhost:5000/web:2', 'localhost:5000/web', false],
-  // Mirrors.
-  ['reg.example/shop/web:2', 'mirror.example:8443/shop/web:2', true],
-  ['reg.example/shop/web:2', 'mirror.example/reg.example/shop/web:2', true],
-  ['reg.example/shop/web:2', 'mirror.example/web:2', true],
-  ['docker.io/library/nginx:1.27', 'mirror.example/hub/library/nginx:1.27', true],
-  ['docker.io/library/nginx:1.27', 'mirror.example/hub/nginx:1.27', true],
-  ['reg.example/shop/web:2', 'mirror.example/shop/web:1', false],
+  ['nginx:1.27', 'vendor/nginx:1.27', false],
+  ['reg.example/shop/web:2', 'mirror.example/shop/web:2', false],
   ['reg.example/shop/web:2', 'reg.example/bank/web:2', false],
   ['reg.example/web:2', 'reg.example/old-web:2', false],
   // Digests.
@@ -33,7 +28,9 @@ test.each([
 
 test.each([
   ['reg.example/web:2', `mirror.example/web@${A}`, true],
+  ['reg.example/web:2', 'mirror.example/flat-web:2', true],
   ['reg.example/web:2', `reg.example/web:1@${A}`, false],
-  ['reg.example/web:2', `reg.example/api@${A}`, false],
   [`reg.example/web@${B}`, `reg.example/web@${A}`, false],
-])('%s may be hidden in %s: %s', (expected, found, hidden) => expect(hidesTag(expected, found)).toBe(hidden));
+])('%s may have been rewritten to %s: %s', (expected, found, may) =>
+  expect(mayBeRewriteOf(expected, found)).toBe(may),
+);

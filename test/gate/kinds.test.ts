@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PROGRESS } from '../../src/gate/kinds.ts';
+import { seeWorkload } from '../../src/gate/kinds.ts';
 import { workloadFromPlain } from '../../src/kube/decode/workload.ts';
 
 const set = (replicas, availableReplicas, updatedReplicas) => ({
@@ -25,6 +25,7 @@ test.each([
   ['StatefulSet', { minReadySeconds: 60 }, { ...set(3, 2, 3), readyReplicas: 3 }, 'waiting'],
   ['StatefulSet', partition(2), set(3, 3, 0), 'waiting'],
   ['StatefulSet', partition(2), set(3, 3, 1), 'done'],
+  ['StatefulSet', partition(2), { ...set(3, 3, 2), currentRevision: 'a', updateRevision: 'a' }, 'waiting'],
   ['StatefulSet', partition(5), set(3, 3, 0), 'untried'],
   ['StatefulSet', ON_DELETE, set(3, 3, 0), 'untried'],
   ['StatefulSet', ON_DELETE, set(3, 2, 3), 'waiting'],
@@ -45,5 +46,5 @@ test.each([
     spec: { template: {}, replicas: 3, ...spec },
     status: { observedGeneration: 2, ...status },
   };
-  expect(PROGRESS[kind](workloadFromPlain(kind, object), { suspend: false }).state).toBe(state);
+  expect(seeWorkload(workloadFromPlain(kind, object), undefined).state).toBe(state);
 });

@@ -40,7 +40,7 @@ test.each([[[]], [['--wait']]])('what could not be read is in the document too: 
   expect([code, stdout]).toEqual([2, expect.stringContaining('No Deployment named typo')]);
 });
 
-test.each([[[]], [['--wait']]])('text from the cluster is only ever code: %j', async (more) => {
+test.each([[[]], [['--wait', '--no-pods']]])('text from the cluster is only ever code: %j', async (more) => {
   const hostile = 'EVIL` | \\| <img src=EVIL> [EVIL](https://x.example) @EVIL ``` EVIL\n```\n# EVIL \\';
   const annotations = { 'meta.helm.sh/release-name': hostile, 'meta.helm.sh/release-namespace': hostile };
   const items = family({

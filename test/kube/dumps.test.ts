@@ -128,7 +128,7 @@ test("Helm's label without a release gets no advice to roll back in Helm", async
 test('the table and the gate mention terminating pods', async () => {
   const args = from(casePath('terminating-reported'));
   expect((await check([...args, '-o', 'table'])).stdout).toContain('2 pods are still terminating');
-  expect((await check([...args, '--wait'])).stderr).toContain('2 pods are still terminating');
+  expect((await check([...args, '--wait', '--soak=0s'])).stderr).toContain('2 pods are still terminating');
 });
 
 test('with --pods, the Pods in a dump give the cause', async () => {

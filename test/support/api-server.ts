@@ -8,7 +8,7 @@ import { kubeconfigFor } from './scratch.ts';
 import { selectedBy } from './selectors.ts';
 
 export const TOKEN = 'sEcReT-t0ken-9f8e7d6c';
-const KINDS = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod', events: 'Event' };
+const KINDS = ['Deployment', 'ReplicaSet', 'StatefulSet', 'Job', 'Pod', 'Event'];
 
 /** Listens on loopback until the test ends, and returns the port. */
 export async function listening(server, host = '127.0.0.1') {
@@ -41,7 +41,7 @@ export async function apiServer(items, { pageSize = 500, tls } = {}) {
   function handle(request, response) {
     const { pathname, searchParams: query } = new URL(request.url, 'http://unused');
     const [, namespace, resource] = /(?:namespaces\/([^/]+)\/)?(\w+)$/.exec(pathname);
-    const kind = KINDS[resource];
+    const kind = KINDS.find((one) => `${one.toLowerCase()}s` === resource);
     const from = Number.parseInt(query.get('continue') ?? '0');
     const limit = Math.min(pageSize, Number(query.get('limit')));
     const call = {

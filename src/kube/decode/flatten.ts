@@ -5,6 +5,7 @@ import { thousandths } from '../../model/quantity.js';
 import type { Field, FlatTemplate, Reads } from '../../model/template.js';
 import { clip } from '../../text/printable.js';
 import { safeImage } from '../../text/secrets.js';
+import { isDefault } from './defaults.js';
 
 // These rules match a field's place, which is its path without the names of items: `.containers.env.value`.
 
@@ -17,22 +18,24 @@ const HARMLESS = [
   /^\.volumes\.(?:configMap\.name|secret\.secretName|persistentVolumeClaim\.claimName)$/,
   /^\.(?:serviceAccountName|priorityClassName|terminationGracePeriodSeconds)$/,
 ];
-/** Lists whose items are told apart by a field. Any other list is one value. */
-const LIST_KEYS: readonly (readonly [RegExp, string])[] = [
-  [/\.(?:containers|initContainers|volumes|env)$/, 'name'],
-  [/\.volumeMounts$/, 'mountPath'],
+/** Lists whose items are told apart by these fields, as in the API's `listMapKey`. Any other list is one value. */
+const LIST_KEYS: readonly (readonly [RegExp, string[]])[] = [
+  [
+    /\.(?:containers|initContainers|volumes|env|imagePullSecrets|schedulingGates|resourceClaims|claims)$/,
+    ['name'],
+  ],
+  [/\.volumeMounts$/, ['mountPath']],
+  [/\.volumeDevices$/, ['devicePath']],
+  [/\.ports$/, ['containerPort', 'protocol']],
+  [/\.hostAliases$/, ['ip']],
+  [/\.topologySpreadConstraints$/, ['topologyKey', 'whenUnsatisfiable']],
 ];
 /** Maps whose keys are the user's own, so that no rule about a field's name holds in them. */
 const USER_MAP = /\.(?:labels|annotations|nodeSelector|matchLabels|volumeAttributes|options)$/;
 const QUANTITY = /\.(?:(?:limits|requests|overhead)\..+|sizeLimit|divisor)$/;
-/** The server leaves these out when they are false or 0. */
+/** When these are false or 0, the server leaves them out or fills in a default. */
 const ZERO_IS_EMPTY =
-  /\.(?:host(?:Network|PID|IPC|Port)|stdin|stdinOnce|tty|readOnly|initialDelaySeconds|partition|chapAuth\w+|sslEnabled)$/;
-/** The server gives these a value when they are empty or 0, so a manifest that has them so sets nothing. */
-const DEFAULTED =
-  /\.(?:\w+Policy|terminationMessagePath|protocol|scheme|schedulerName|serviceAccountName|apiVersion|httpGet\.path|(?:timeout|period)Seconds|\w+Threshold)$/;
-/** What the server fills in inside a list, as `place=value`. */
-const DEFAULT = /\.(?:protocol=TCP|apiVersion=v1|divisor=0|expirationSeconds=3600)$/;
+  /\.(?:host(?:Network|PID|IPC|Port)|stdin|stdinOnce|tty|readOnly|(?:initialDelay|timeout|period|minReady)Seconds|\w+Threshold|partition|chapAuth\w+|sslEnabled|paused)$/;
 /** Where a template names a ConfigMap or a Secret. */
 const READS = /\.(?:envFrom\[\]|valueFrom|volumes|sources\[\])\.(?:configMap|secret)(?:Ref|KeyRef)?$/;
 
@@ -43,6 +46,12 @@ interface Flattening {
 
 /** Takes a template as parsed from JSON or YAML. */
 export function flattenTemplate(template: unknown): FlatTemplate {
+  return flattenWorkload({ spec: { template } });
+}
+
+/** The template of an object, and under `spec` the rest of its spec, except what cannot change. */
+export function flattenWorkload(object: unknown): FlatTemplate {
+  const { template, ...rest } = fieldsOf(fieldsOf(object).spec);
   const { metadata, spec } = fieldsOf(template);
   const { labels, annotations } = fieldsOf(metadata);
   // The server keeps the alias `serviceAccount` equal to `serviceAccountName`, and the controller adds the label.
@@ -50,30 +59,48 @@ export function flattenTemplate(template: unknown): FlatTemplate {
   const ownLabels = { ...fieldsOf(labels), 'pod-template-hash': undefined };
   const flat: Flattening = { fields: new Map(), reads: [] };
   add(flat, '', '', { serviceAccountName: serviceAccount, ...pod, labels: ownLabels, annotations });
+  add(flat, 'spec', '.spec', { ...rest, selector: null, volumeClaimTemplates: null });
   flat.reads.sort((a, b) => Number(a.asVolume) - Number(b.asVolume));
   return flat;
 }
 
+/** The same paths for what one entry of `managedFields` owns. */
+export function ownedPaths(fieldsV1: unknown): Set<string> {
+  const { 'f:template': template, ...rest } = fieldsOf(fieldsOf(fieldsV1)['f:spec']);
+  const { 'f:metadata': metadata, 'f:spec': pod } = fieldsOf(template);
+  const within = (path: string, owned: unknown): string[] =>
+    Object.entries(fieldsOf(owned)).flatMap(([key, inner]) => {
+      const name = key.slice(2);
+      const child = key.startsWith('k:')
+        ? itemPath(path, Object.values(fieldsOf(JSON.parse(name))))
+        : fieldPath(path, name);
+      return key === '.' ? [] : [child, ...within(child, inner)];
+    });
+  return new Set([...within('', metadata), ...within('', pod), ...within('spec', rest)]);
+}
+
 /** Adds a field and everything in it, and returns its digest. */
 function add(flat: Flattening, path: string, place: string, value: unknown): string {
-  const key = Array.isArray(value) ? LIST_KEYS.find(([list]) => list.test(place))?.[1] : undefined;
-  const field: Field = { digest: '', value: null, children: [], items: [] };
+  const keys = Array.isArray(value) ? LIST_KEYS.find(([list]) => list.test(place))?.[1] : undefined;
+  const field: Field = { digest: '', value: null, isDefault: false, children: [] };
   flat.fields.set(path, field);
   if (READS.test(place)) flat.reads.push(...readIn(place, value));
   if (isScalar(value)) {
     field.digest = digest(spelling(place, value));
     field.value = HARMLESS.some((one) => one.test(place)) ? safeImage(String(value)) : null;
-  } else if (Array.isArray(value) && !key) {
-    field.items = value.map((item) => add({ ...flat, fields: new Map() }, '', `${place}[]`, item));
-    field.digest = digest(field.items.map((item) => `${item},`).join(''));
+    field.isDefault = isDefault(place, String(value));
+  } else if (Array.isArray(value) && !keys) {
+    field.digest = digest(
+      JSON.stringify(value.map((item) => add({ ...flat, fields: new Map() }, '', `${place}[]`, item))),
+    );
   } else {
-    const children = childrenOf(path, place, value, key);
+    const children = childrenOf(path, place, value, keys);
     const digests = [...children].flatMap(([child, inner]) => {
       const own = add(flat, child, inner.place, inner.value);
       return own ? child.slice(path.length) + own : [];
     });
     field.children = [...children.keys()];
-    field.digest = digest((key ? digests : digests.sort()).join());
+    field.digest = digest((keys ? digests : digests.sort()).join());
   }
   return field.digest;
 }
@@ -83,20 +110,36 @@ function childrenOf(
   path: string,
   place: string,
   parent: unknown,
-  key: string | undefined,
+  keys: string[] | undefined,
 ): Map<string, { place: string; value: unknown }> {
   const children = new Map<string, { place: string; value: unknown }>();
   for (const [name, value] of Object.entries(fieldsOf(parent))) {
     const own = `${place}.${name}`;
-    if (value === null || value === undefined) continue;
-    if (key) children.set(`${path}[${String(fieldsOf(value)[key])}]`, { place, value });
+    if (value === null || value === undefined || (Array.isArray(value) && value.length === 0)) continue;
+    if (keys)
+      children.set(
+        itemPath(
+          path,
+          keys.map((key) => fieldsOf(value)[key]),
+        ),
+        { place, value },
+      );
     else if (USER_MAP.test(place))
       children.set(`${path}[${name}]`, { place: '', value: `=${textOf(value)}` });
-    else if (own.includes('[]') && DEFAULT.test(`${own}=${textOf(value)}`)) continue;
-    else if (value || !DEFAULTED.test(own))
-      children.set(path ? `${path}.${name}` : name, { place: own, value });
+    // A list that is one value must be equal with or without its defaults.
+    else if (!own.includes('[]') || !isDefault(own, textOf(value)))
+      children.set(fieldPath(path, name), { place: own, value });
   }
   return children;
+}
+
+function fieldPath(path: string, name: string): string {
+  return USER_MAP.test(`.${path}`) ? `${path}[${name}]` : path ? `${path}.${name}` : name;
+}
+
+/** For example `ports[80]` or `ports[53/UDP]`. */
+function itemPath(path: string, [name, ...more]: unknown[]): string {
+  return `${path}[${[name, ...more.filter((one) => one && one !== 'TCP')].map(textOf).join('/')}]`;
 }
 
 function readIn(place: string, source: unknown): Reads {

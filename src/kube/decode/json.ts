@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { allContainers, type Container, type Malformed, type Template } from '../../model/objects.js';
+import type { Malformed, Template } from '../../model/objects.js';
 import { TEMPLATE_HASH_LABEL, templateOf } from './template.js';
 import { isMalformed, type Kind, type WireFormat, type WireObject } from './wire.js';
 
@@ -135,11 +135,6 @@ export function plainTemplate(value: unknown): {
     name: name ?? '',
     template: partOf(value, 'spec').template ?? null,
   };
-}
-
-export function containersOf(plain: unknown): Container[] {
-  const { data } = template.safeParse(plain);
-  return data ? allContainers(data) : [];
 }
 
 /** An object's resource version, or NaN if it has none. */

@@ -95,9 +95,10 @@ export function fileSource(
       await read();
       const all = newestCopies(allObjects(), workloadsOf(kind), malformed);
       refuseMalformed(malformed);
-      return [...all.keys()].filter(
+      const workloads = [...all.keys()].filter(
         (one) => wanted.has(one.name) && [WHOLE_CLUSTER, one.namespace].includes(scope),
       );
+      return { workloads, now: null };
     },
     workloadPods: () =>
       Promise.reject(
