@@ -29,7 +29,7 @@ describe.concurrent('a release that changes no image', () => {
       await createNamespace(cluster, namespace);
       await apply(namespace, yamlOf(web('hunter1')), ...how);
       const waiting = gate(namespace, FILE, yamlOf(web('hunter2')));
-      await waiting.says('still differs in containers[web].env[MODE].value.');
+      await waiting.says('still differs from its manifest in containers[web].env[MODE].value.');
       await apply(namespace, yamlOf(web('hunter2')), ...how);
       const { code, stderr } = await waiting.finished;
       expect([code, stderr.includes('hunter'), stderr]).toEqual([
@@ -40,18 +40,21 @@ describe.concurrent('a release that changes no image', () => {
     },
   );
 
-  test('may mend an old failure', async ({ expect }) => {
+  test('may mend an old failure by removing a variable', async ({ expect }) => {
     const withDeadline = (mode, seconds) =>
-      yamlOf({ ...web(mode), spec: { ...web(mode).spec, progressDeadlineSeconds: seconds } });
+      yamlOf({
+        ...web(mode),
+        spec: { ...web(mode, mode ? {} : { env: [] }).spec, progressDeadlineSeconds: seconds },
+      });
     await createNamespace(cluster, 'mend');
     cluster.kubelet.held.add('mend/web');
     await apply('mend', withDeadline('broken', 1));
     expect(await gate('mend', FILE, withDeadline('broken', 1)).finished).toMatchObject(
       ended(1, /is stalled/),
     );
-    const waiting = gate('mend', FILE, withDeadline('mended', 600));
-    await waiting.says('still differs');
-    await apply('mend', withDeadline('mended', 600));
+    const waiting = gate('mend', FILE, withDeadline('', 600));
+    await waiting.says('containers[web].env[MODE]');
+    await apply('mend', withDeadline('', 600));
     cluster.kubelet.held.delete('mend/web');
     expect(await waiting.finished).toMatchObject({ code: 0 });
   });
@@ -73,7 +76,7 @@ describe.concurrent('a release that changes no image', () => {
     }
     await cluster.kubectl(['-n', 'undone', 'rollout', 'undo', 'deployment/web']);
     expect(await gate('undone', [...FILE, '--timeout=3s'], added).finished).toMatchObject(
-      ended(1, /still differs in containers\[web\].env\[NEW\] and containers\[web\].resources.limits.cpu/),
+      ended(1, /its manifest in containers\[web\].env\[NEW\] and containers\[web\].resources.limits.cpu/),
     );
   });
 
@@ -98,7 +101,6 @@ describe.concurrent('a release that changes no image', () => {
     });
     const input = yamlOf(object).replace('MODE_BITS', '0440');
     await createNamespace(cluster, 'spelling');
-    // Under this name nothing is put down to a webhook.
     await apply('spelling', input, '--server-side', '--field-manager=other');
     expect(await gate('spelling', [...FILE, '--timeout=20s'], input).finished).toMatchObject({ code: 0 });
   });
@@ -147,25 +149,30 @@ async function rewriteIn(namespace, field, rewrite) {
   await until('the webhook', () => cluster.api('POST', dryRun, web('')).then(() => calls > 0));
 }
 
-describe.concurrent('under a webhook that rewrites images', () => {
-  const DIGEST = `sha256:${'a'.repeat(64)}`;
+describe.concurrent.for([
+  ['mirror', (name) => name.replace('registry.example/shop', 'mirror.example')],
+  ['digest', (name) => name.replace(/:\d.0$/, `@sha256:${'a'.repeat(64)}`)],
+])('under a webhook that rewrites images: %s', ([namespace, rewrite]) => {
   const input = yamlOf(manifest('web', '1.0'));
 
-  test('a mirror and an added digest match, and that is said', async ({ expect }) => {
-    await rewriteIn('mirror', 'image', (name) => `mirror.example/${name}@${DIGEST}`);
-    await apply('mirror', input);
-    expect(await gate('mirror', FILE, input).finished).toMatchObject(
-      ended(0, /mirror\.example\S+ was taken for registry\.example\/shop\/web:1\.0/),
+  test('kubectl apply passes, and says so', async ({ expect }) => {
+    await rewriteIn(namespace, 'image', rewrite);
+    await apply(namespace, input);
+    expect(await gate(namespace, FILE, input).finished).toMatchObject(
+      ended(0, /then changed containers\[web\].image/),
     );
   });
 
-  test('a digest in place of the tag is explained at once, and the advice works', async ({ expect }) => {
-    await rewriteIn('digest', 'image', (name) => name.replace(':1.0', `@${DIGEST}`));
-    const stored = await apply('digest', input, '-o', 'yaml');
-    const waiting = await cluster.own(gate('digest', FILE, input));
-    await waiting.says('give -f the output of "kubectl apply -o yaml"');
+  test('a server-side apply is given the flag at once, and the flag works', async ({ expect }) => {
+    const own = `${namespace}-applied`;
+    await rewriteIn(own, 'image', rewrite);
+    await apply(own, input, '--server-side');
+    const waiting = await cluster.own(gate(own, FILE, input));
+    await waiting.says("add --ignore-field 'containers[web].image'");
     await waiting.stop();
-    expect(await gate('digest', FILE, stored).finished).toMatchObject({ code: 0 });
+    expect(await gate(own, [...FILE, '--ignore-field=containers[web].image'], input).finished).toMatchObject({
+      code: 0,
+    });
   });
 });
 
@@ -188,7 +195,7 @@ test.for([
       const input = yamlOf(web('a', { [field]: wanted }, tag));
       await apply(namespace, input);
       expect(await gate(namespace, [...FILE, '--timeout=20s'], input).finished).toMatchObject(
-        ended(0, /work of a webhook/),
+        ended(0, /a webhook or the server then changed/),
       );
     }
   },
@@ -197,10 +204,7 @@ test.for([
 describe.concurrent('under a webhook that caps a limit for good', () => {
   const cap = (namespace) => rewriteIn(namespace, 'resources', () => ({ limits: { cpu: '1' } }));
   const greedy = (mode) => web(mode, { resources: { limits: { cpu: 4 } } });
-  const PASSED = ended(
-    0,
-    /differs from its manifest in containers\[web\].resources.limits.cpu, which was taken for/,
-  );
+  const PASSED = ended(0, /then changed containers\[web\].resources.limits.cpu\./);
 
   test('kubectl apply passes at once, and a late sync is still waited for', async ({ expect }) => {
     await cap('capped');
@@ -213,24 +217,32 @@ describe.concurrent('under a webhook that caps a limit for good', () => {
     });
   });
 
-  test('Helm passes', async ({ expect }) => {
+  test('Helm passes only with --ignore-field, and a value that it never applied does not', async ({
+    expect,
+  }) => {
     await cap('capped-helm');
     await helm(cluster, ['-n', 'capped-helm', 'install', 'shop', chartOf(cluster, 'capped', greedy('a'))]);
-    const input = await helm(cluster, ['-n', 'capped-helm', 'get', 'manifest', 'shop']);
-    expect(await gate('capped-helm', [...FILE, '--timeout=1m'], input).finished).toMatchObject(PASSED);
+    const run = (mode, ...more) => gate('capped-helm', [...FILE, ...more], yamlOf(greedy(mode))).finished;
+    const flag = '--ignore-field=containers[*].resources';
+    expect(await run('a', '--timeout=1s')).toMatchObject(
+      ended(1, /add --ignore-field 'containers\[web\].resources.limits.cpu'/),
+    );
+    expect(await run('a', flag)).toMatchObject({ code: 0 });
+    expect(await run('b', flag, '--timeout=1s')).toMatchObject(
+      ended(1, /has not arrived: .*env\[MODE\].value/),
+    );
   });
+});
 
-  test('a GitOps sync passes if the gate sees it, and otherwise with --ignore-field', async ({ expect }) => {
-    const sync = (mode) =>
-      apply('capped-flux', yamlOf(greedy(mode)), '--server-side', '--field-manager=kustomize-controller');
-    const run = (...more) => gate('capped-flux', [...FILE, ...more], yamlOf(greedy('b')));
-    await cap('capped-flux');
-    await sync('a');
-    const waiting = run();
-    await waiting.says('still differs');
-    await sync('b');
-    expect(await waiting.finished).toMatchObject(PASSED);
-    expect(await run('--timeout=2s').finished).toMatchObject(ended(1, /name it with --ignore-field/));
-    expect(await run('--ignore-field=containers[*].resources').finished).toMatchObject({ code: 0 });
+test('what a webhook or another writer adds is no difference', async ({ expect }) => {
+  await rewriteIn('added', 'env', (env) => [
+    ...env.filter(({ name }) => name !== 'AGENT'),
+    { name: 'AGENT', value: 'on' },
+  ]);
+  await apply('added', yamlOf(web('a')), '--server-side');
+  await cluster.kubectl(['-n', 'added', 'set', 'env', 'deployment/web', 'DEBUG=1']);
+  await cluster.kubectl(['-n', 'added', 'rollout', 'restart', 'deployment/web']);
+  expect(await gate('added', [...FILE, '--timeout=20s'], yamlOf(web('a'))).finished).toMatchObject({
+    code: 0,
   });
 });

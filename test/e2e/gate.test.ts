@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test } from 'vitest';
-import { check } from './harness/exporter.ts';
+import { check, startProgram } from './harness/exporter.ts';
 import { ended, gateOn } from './harness/gate.ts';
 import { helm } from './harness/helm.ts';
 import { mustRun } from './harness/programs.ts';
-import { chartOf, failPods, image, manifest, SETTINGS, yamlOf } from './harness/releases.ts';
+import { chartOf, failPod, failPods, image, manifest, SETTINGS, yamlOf } from './harness/releases.ts';
 import { useCluster } from './harness/use-cluster.ts';
 import { createNamespace, deploy } from './harness/workload.ts';
 
@@ -17,6 +17,13 @@ const features = countsTerminating ? [`--feature-gates=${FEATURE}=true`] : [];
 const cluster = useCluster({ apiServerArgs: features, controllerArgs: features });
 
 const { gate, apply } = gateOn(cluster);
+
+/** The manifest of what `deploy` makes. */
+function deployed(tag) {
+  const object = manifest('web', tag);
+  object.spec.template.spec.terminationGracePeriodSeconds = 0;
+  return yamlOf(object);
+}
 
 describe.concurrent('a release that never served is exit 1', () => {
   test.for([
@@ -58,7 +65,7 @@ describe.concurrent('what was deployed', () => {
       await web.until(({ conditions }) =>
         conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded'),
       );
-      const input = yamlOf(manifest('web', '2.0'));
+      const input = deployed('2.0');
       const waiting = gate(namespace, args, input);
       await waiting.says(image('web', 'bad'));
       expect(await gate(namespace, [...args, '--timeout=10s'], input).finished).toMatchObject(
@@ -86,7 +93,7 @@ describe.concurrent('what was deployed', () => {
       '--current',
       '--namespace=operator',
     ]);
-    const waiting = gate(null, ['--kubeconfig', kubeconfig, '-f', '-'], yamlOf(manifest('web', '1.0')));
+    const waiting = gate(null, ['--kubeconfig', kubeconfig, '-f', '-'], deployed('1.0'));
     await waiting.says('no such Deployment yet');
     await deploy(cluster, 'operator/web');
     expect(await waiting.finished).toMatchObject({
@@ -97,13 +104,15 @@ describe.concurrent('what was deployed', () => {
 
   const RELEASE = (tag) => [SETTINGS, manifest('db', '1.0', { kind: 'StatefulSet' }), manifest('web', tag)];
   const PASSED =
-    /web is quiet: Revision 1 \(web:v2\)[^]*Not checked: statefulset.apps\/db\. .*--all-workloads.*\n1 Deployment quiet/;
+    /web is quiet: Revision 1 \(web:v2\)[^]*Not checked: statefulset.apps\/db\. .*--no-all-workloads.*\n1 Deployment quiet/;
 
   test('helm get manifest', async ({ expect }) => {
     const chart = chartOf(cluster, 'helm', ...RELEASE('TAG'));
     await helm(cluster, ['-n', 'helm', 'install', 'shop', chart, '--set=tag=v2', '--create-namespace']);
     const input = await helm(cluster, ['-n', 'helm', 'get', 'manifest', 'shop']);
-    expect(await gate('helm', ['-f', '-'], input).finished).toMatchObject(ended(0, PASSED));
+    expect(await gate('helm', ['-f', '-', '--no-all-workloads'], input).finished).toMatchObject(
+      ended(0, PASSED),
+    );
   });
 
   test('kustomize build', async ({ expect }) => {
@@ -116,14 +125,18 @@ describe.concurrent('what was deployed', () => {
     const input = await mustRun('kustomize', ['build', join(cluster.folder.path, 'overlay')]);
     await createNamespace(cluster, 'kustomize');
     await apply('kustomize', input);
-    expect(await gate(null, ['-f', '-'], input).finished).toMatchObject(ended(0, PASSED));
+    expect(await gate(null, ['-f', '-', '--no-all-workloads'], input).finished).toMatchObject(
+      ended(0, PASSED),
+    );
   });
 
   test('kubectl apply -o name, as arguments and piped', async ({ expect }) => {
     await createNamespace(cluster, 'names');
     const names = await apply('names', yamlOf(...RELEASE('v2')), '-o', 'name');
     expect(await gate('names', names.trim().split('\n')).finished).toMatchObject(ended(0, PASSED));
-    expect(await gate('names', ['-f', '-'], names).finished).toMatchObject(ended(0, PASSED));
+    expect(await gate('names', ['-f', '-', '--no-all-workloads'], names).finished).toMatchObject(
+      ended(0, PASSED),
+    );
   });
 
   test('a manifest given to --from-file is refused at once', async ({ expect }) => {
@@ -158,11 +171,92 @@ describe.concurrent('how it ends', () => {
     await web.settled();
     process.kill(waiting.pid, 'SIGCONT');
     expect(await waiting.finished).toMatchObject(
-      ended(
-        1,
-        /web lost pods during the soak: After \w+ of the soak, at \S+Z, .* was back or replaced.*\n {2}The suspect is the release[^]*--to-revision=1/,
-      ),
+      ended(1, /web lost pods during the soak: After \w+ of the soak, a pod had restarted or stopped being/),
     );
+  });
+
+  test('with no flags, a worker that restarts seconds after its start does not pass', async ({ expect }) => {
+    const web = await deploy(cluster, 'worker/web');
+    const args = ['check', '--wait', '-n', 'worker', '-f-', '--kubeconfig', cluster.admin];
+    const { ready, output, finished } = startProgram(args, { input: deployed('1.0') });
+    await ready(() => output.stderr.includes('Soaking for 15s'));
+    // With no probe, it can be Ready again before any count has changed.
+    const [{ metadata }] = await web.pods();
+    const restarted = {
+      name: 'web',
+      image: 'web',
+      imageID: '',
+      ready: true,
+      restartCount: 1,
+      state: { running: {} },
+    };
+    await cluster.api('PATCH', `/api/v1/namespaces/worker/pods/${metadata.name}/status`, {
+      status: { containerStatuses: [restarted] },
+    });
+    expect(await finished).toMatchObject(ended(1, /web lost pods during the soak: .*a pod had restarted/));
+  });
+
+  test.for([
+    ['drained', ended(0, /healthy for 5s/)],
+    ['drained-and-crashed', ended(1, /lost pods/)],
+  ])('--soak goes on once a pod is replaced: %s', async ([namespace, expected], { expect }) => {
+    const web = await deploy(cluster, `${namespace}/web`);
+    const waiting = gate(namespace, [
+      '--kubeconfig',
+      cluster.admin,
+      '--soak=5s',
+      ...(expected.code ? ['--soak=5m'] : []),
+    ]);
+    await waiting.says('Soaking');
+    // On a busy machine the soak could otherwise end before the drain.
+    process.kill(waiting.pid, 'SIGSTOP');
+    const [{ metadata }, other] = await web.pods();
+    web.hold();
+    await cluster.api('POST', `/api/v1/namespaces/${namespace}/pods/${metadata.name}/eviction`, {
+      ...{ apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: metadata.name } },
+    });
+    await web.until(({ availableReplicas }) => availableReplicas === 1);
+    process.kill(waiting.pid, 'SIGCONT');
+    await waiting.says('1 of 2');
+    if (expected.code) await failPod(cluster, other, 'crash_loop');
+    else web.unhold();
+    expect(await waiting.finished).toMatchObject(expected);
+  });
+
+  test('the way back of one Helm release is given once', async ({ expect }) => {
+    const objects = ['a', 'b', 'c'].map((name) => manifest(name, 'TAG'));
+    const chart = chartOf(cluster, 'three', ...objects);
+    const run = (...args) => helm(cluster, ['-n', 'three', ...args]);
+    await run('install', 'shop', chart, '--set=tag=v1', '--create-namespace', '--wait');
+    await run('upgrade', 'shop', chart, '--set=tag=bad');
+    await expect
+      .poll(async () => (await cluster.api('GET', '/api/v1/namespaces/three/pods')).items.length)
+      .toBe(9);
+    await failPods(cluster, 'three', 'bad', 'crash_loop');
+    const { stderr } = await gate('three', ['--kubeconfig', cluster.admin]).finished;
+    expect(
+      [stderr.match(/helm.* history /g), stderr.match(/same as for three\/a\./g)].map(
+        (found) => found?.length,
+      ),
+      stderr,
+    ).toEqual([1, 2]);
+  });
+
+  test('a release that changes only the replicas is given no older change', async ({ expect }) => {
+    await createNamespace(cluster, 'replicas');
+    for (const tag of ['1.0', '2.0']) {
+      await apply('replicas', yamlOf(manifest('web', tag)));
+      await gate('replicas').finished;
+    }
+    const input = yamlOf(manifest('web', '2.0', { replicas: 3 }));
+    cluster.kubelet.held.add('replicas/web');
+    await apply('replicas', input);
+    const waiting = gate('replicas', ['-f-'], input);
+    await waiting.says('2 of 3');
+    cluster.kubelet.held.delete('replicas/web');
+    expect(await waiting.finished).toMatchObject({ code: 0, stderr: expect.not.stringContaining('Changed') });
+    await cluster.kubectl(['-n', 'replicas', 'scale', 'deployment/web', '--replicas=1']);
+    expect(await gate('replicas', ['-f-'], input).finished).toMatchObject({ code: 0 });
   });
 
   test('--soak passes a release that is scaled up and down', async ({ expect }) => {

@@ -11,6 +11,8 @@ const gate = (namespace, ...more) => [
   namespace,
   '--wait',
   '--interval=300ms',
+  '--soak=0s',
+  '--no-pods',
   ...more,
 ];
 
@@ -38,7 +40,7 @@ describe.concurrent('check --wait', () => {
     const { code, stderr } = await check(gate('bad', '--stall-after=2s'));
     expect(code).toBe(1);
     expect(stderr).toMatch(
-      /bad\/web is stalled: The suspect is the release.*\n {2}Revision 2 \(web:bad\) .* Revision 1 \(web:1.0\) still serves 2 of 2/,
+      /bad\/web is stalled: Revision 2 \(web:bad\) .* Revision 1 \(web:1.0\) still serves 2 of 2/,
     );
     expect(stderr).toContain('--to-revision=1');
   });

@@ -6,9 +6,9 @@ export const ended = (code, pattern) => ({ code, stderr: expect.stringMatching(p
 
 export function gateOn(cluster) {
   return {
-    /** Starts a gate. `says` waits for a line of its progress. */
+    /** Starts a gate, which does not soak unless it is told to. `says` waits for a line of its progress. */
     gate(namespace, args = [], input?) {
-      const common = ['--kubeconfig', cluster.reader.kubeconfig, '--wait', '--interval=500ms'];
+      const common = ['--kubeconfig', cluster.reader.kubeconfig, '--wait', '--interval=500ms', '--soak=0s'];
       const program = startProgram(['check', ...common, ...(namespace ? ['-n', namespace] : []), ...args], {
         input,
       });

@@ -5,7 +5,7 @@ import { until } from '../../support/until.ts';
 
 export const image = (name, tag) => `registry.example/shop/${name}:${tag}`;
 
-/** The same Deployment as `deploy` makes, with no namespace. */
+/** The same Deployment as `deploy` makes, with no namespace and the default grace period. */
 export function manifest(name, tag, { kind = 'Deployment', ...spec } = {}) {
   return {
     apiVersion: 'apps/v1',

@@ -4,11 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { container, ended, pod, running } from '../../explain/pods.ts';
 import { apiServer, sendJson, sendStatus } from '../../support/api-server.ts';
 import { EPOCH, family, recordingPath } from '../../support/objects.ts';
-import { check } from '../../support/program.ts';
+import { check, scratch } from '../../support/program.ts';
 
 const ROLLING = { version: 'b', sets: { a: [4], b: [0, 1] } };
 const DONE = { version: 'b', sets: { a: [0], b: [4] } };
-const WAIT = ['--wait', '--interval=10ms'];
+const WAIT = ['--wait', '--interval=10ms', '--soak=0s'];
 const fail = (response) => sendStatus(response, 500);
 const hang = () => {};
 
@@ -58,7 +58,7 @@ test('a list that is merely under way when time is up is not blindness', async (
   expect(await check([...api.args, ...WAIT, '--timeout=50ms'])).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(
-      /--to-revision=1\nTo see why .* --pods .*\nTimed out after 50ms, waiting for 1 Deployment\.\n$/,
+      /web is not quiet: [^]*\nTimed out after 50ms, waiting for 1 Deployment\.\n$/,
     ),
   });
 });
@@ -71,6 +71,13 @@ test('redraws in place on a terminal', async () => {
   expect(stderr).toContain('Soaking (');
 });
 
+test('a dump that was tidied of its uids can be gated', async () => {
+  const [deployment] = family(DONE);
+  const text = JSON.stringify({ ...deployment, metadata: { ...deployment.metadata, uid: undefined } });
+  const path = scratch().write('dump.json', text);
+  expect(await check(['--from-file', path, ...WAIT, '--timeout=1ms', '-f', path])).toMatchObject({ code: 0 });
+});
+
 test('also ends at once on a tag given to --fail-on', async () => {
   const args = ['--from-file', recordingPath('quota-blocks-rollout'), ...WAIT, '--fail-on=blocked'];
   expect(await check(args)).toMatchObject({
@@ -79,14 +86,9 @@ test('also ends at once on a tag given to --fail-on', async () => {
   });
 });
 
-test('a rollout that is paused when time is up is shown how to go on', async () => {
-  const api = await apiServer(family({ version: 'b', sets: { a: [4], b: [1] }, paused: true }));
-  const { stderr } = await check([...api.args, ...WAIT, '--timeout=1ms']);
-  expect(stderr).toContain('finish, resume it.\n    kubectl -n shop rollout resume deployment/web\n');
-});
-
 test.each([
   [['--expect-image=web:c'], 'waiting for 1 image.'],
+  [['--expect-image=mirror.example/web:b'], 'expect the image as the cluster has it'],
   [['api'], 'give its manifest to -f'],
   [['--all-workloads'], 'Give -f the manifests'],
   [['deployment', 'web'], 'Write deployment/NAME'],
@@ -136,16 +138,65 @@ describe('with --pods, pods that are Ready between crashes', () => {
     });
   });
 
+  test('without --pods a refusal is said, and the gate goes on', async () => {
+    const api = await apiServer(family(DONE));
+    api.intercept = ({ kind }) => kind === 'Pod' && ((response) => sendStatus(response, 403));
+    const { code, stderr } = await check([...api.args, ...WAIT, '--soak=50ms']);
+    expect([code, stderr.match(/goes on without pods\. Cannot list .*--resource=pods/g).length]).toEqual([
+      0, 1,
+    ]);
+    api.calls = [];
+    expect(await check([...api.args, ...WAIT, '--no-pods', '--soak=50ms'])).toMatchObject({ code: 0 });
+    expect(api.calls.filter(({ kind }) => kind === 'Pod')).toEqual([]);
+  });
+
   test('are found in the last of 70 namespaces', async () => {
     const items = Array.from({ length: 70 }, (_, index) =>
       family({ ...DONE, namespace: `team-${index}` }),
     ).flat();
     const api = await apiServer([...items, pod([crashing], { set: items.at(-1) })]);
     api.now = () => EPOCH + 95_000;
-    expect(await check([...api.args, ...WAIT, '--pods'])).toMatchObject({
+    expect(await check([...api.args, ...WAIT])).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/team-69\/web is failing[^]*add --tolerate 5m/),
     });
+  });
+});
+
+describe('when one read fails', () => {
+  const objectOf = (apiVersion, kind, status) => {
+    const [{ spec }] = family({ ...DONE, name: 'db' });
+    return {
+      apiVersion,
+      kind,
+      metadata: { name: 'db', namespace: 'shop', uid: kind, generation: 1 },
+      spec,
+      status,
+    };
+  };
+  const SET = objectOf('apps/v1', 'StatefulSet', {
+    observedGeneration: 1,
+    updatedReplicas: 4,
+    availableReplicas: 4,
+  });
+  const JOB = objectOf('batch/v1', 'Job', { conditions: [{ type: 'Failed', status: 'True' }] });
+  const gate = (api) => check([...api.args, ...WAIT, '-f-'], { stdin: JSON.stringify(api.items) });
+
+  test('a failed Job still counts', async () => {
+    const api = await apiServer([SET, JOB]);
+    api.intercept = ({ kind }) => kind === 'StatefulSet' && fail;
+    expect(await gate(api)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Job shop/db has failed'),
+    });
+  });
+
+  test.each(['Pod', 'StatefulSet'])('a 503 for the first lists of a %s is ridden out', async (failing) => {
+    const api = await apiServer([SET]);
+    let lists = 0;
+    api.intercept = ({ kind }) =>
+      kind === failing && ++lists < 4 && ((response) => sendStatus(response, 503));
+    expect(await gate(api)).toMatchObject({ code: 0, stderr: expect.stringContaining('HTTP 503') });
   });
 });
 
@@ -191,7 +242,9 @@ describe('what is waited for', () => {
       .split(' ')
       .map((word, at, all) => (all[at - 1] === '-f' ? join(api.folder.path, word) : word));
     const { code, stdout } = await check([...api.args, ...WAIT, '--timeout=1ms', ...args]);
-    const read = [...new Set(api.calls.map(({ namespace }) => namespace))].sort();
+    const read = [
+      ...new Set(api.calls.filter(({ kind }) => kind !== 'Pod').map(({ namespace }) => namespace)),
+    ].sort();
     expect([code, stdout.match(/^\S+/gm).join(' '), read.join(' ')]).toEqual([0, rows, namespaces]);
   });
 

@@ -11,8 +11,9 @@ const TIMEOUT = 15_000;
 /** How long each request takes on the recorded clock. */
 const REQUEST = 150;
 
+/** Only the image of its manifest is the story's. gate-pairs.test.ts has the promise about other fields. */
 const gate = (version, ...args) =>
-  check([...args, '--wait', '-f', '-', `--soak=${SOAK}ms`], {
+  check([...args, '--wait', '-f', '-', '--ignore-field=*', '--no-pods', `--soak=${SOAK}ms`], {
     stdin: JSON.stringify(manifest('web', version)),
   });
 
