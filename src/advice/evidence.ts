@@ -1,7 +1,7 @@
 // What the advice goes by: a Deployment's history, with its release placed among the others.
 import { heldSince, lostPodsOf, troubleSince } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
-import type { Revision } from '../history/revision.js';
+import { wasCutShort, type Revision } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
 import { hasRolledOut, isQuiet, type State } from '../history/state.js';
 import { cameShortlyBefore, isAfter } from '../history/times.js';
@@ -57,6 +57,12 @@ export function reallyDiffers({ comparison, baseline, status }: Evidence): boole
   );
 }
 
+export function changesContainer({ comparison }: Evidence, name: string | null): boolean {
+  return !!comparison?.changes.some(
+    ({ field }) => /^(?:initC|c)ontainers\[([^\]]*)/.exec(field)?.[1] === name,
+  );
+}
+
 export function releasedAt(revision: Revision | undefined): number | null {
   return revision?.endedAt ?? revision?.startedAt ?? null;
 }
@@ -71,6 +77,19 @@ export function firstSince({ revisions }: History, set: ReplicaSet): Revision | 
   return revisions.findLast(
     ({ number, fared }) => (number ?? Infinity) > (set.revision ?? 0) && fared !== 'untried',
   );
+}
+
+/** Undoing a restart or a fix must not also undo a release that had served for hours. */
+export function undoesOldRelease(history: History, set: ReplicaSet): boolean {
+  const first = firstSince(history, set);
+  if (!first || first === history.revisions[0] || set.ready > 0 || wasCutShort(first)) return false;
+  return isLongAfter(releasedAt(first), troubleAt(history));
+}
+
+/** Pods from its rollout serve, and only those made since cannot start, so something else has changed meanwhile. */
+export function onlyLaterPodsFail(history: History): boolean {
+  const { cause } = history.diagnosis;
+  return !history.rollout && cause?.reason === 'crash_loop' && isAfter(cause.joinedAt, rolledOutAt(history));
 }
 
 /** A rollout that is within its deadline, and whose pods have yet to fail. A paused one has no deadline to tell by. */
@@ -96,6 +115,7 @@ export function isOnlyStarting({ status, diagnosis, rollout }: State): boolean {
   const { cause } = diagnosis;
   if (!cause || cause.servedFor || CONTAINER_FAILURES.has(cause.reason) || cause.reason === 'rejected')
     return false;
+  if (cause.symptom === 'init_runs') return !rollout?.stall;
   if (cause.reason === 'starting' && cause.symptom !== 'no_network') return true;
   if (cause.reason === 'not_ready' && diagnosis.earlierCause?.servedFor) return false;
   const patience = cause.reason === 'not_ready' ? (status.deployment.deadlineSeconds ?? 600) * 1000 : GRACE;

@@ -31,7 +31,7 @@ export function podsHint(rows: readonly Row[]): string[] {
 
 /** Pods that are only starting are not worth a command. */
 export function podLines(namespace: string, cause: Cause | null | undefined): string[] {
-  if (!cause || (cause.reason === 'starting' && !cause.answer)) return [];
+  if (!cause || (cause.reason === 'starting' && !cause.answer && cause.symptom !== 'init_runs')) return [];
   const { caption, command } = lookAtPod(namespace, cause);
   return [caption, `  ${command}`];
 }
@@ -55,7 +55,7 @@ function changeLine(row: Row): string | null {
 }
 
 /** Each command has a line to itself, so that it can be copied whole. */
-function stepLines(row: Row): string[] {
+export function stepLines(row: Row): string[] {
   const steps = stepsBack(row)?.steps ?? [];
   const numbered = steps.length > 1;
   return [
