@@ -22,6 +22,8 @@ const firstSights = [];
 
 beforeAll(async () => {
   exporter = await serve();
+  // The first check loads its modules. That would hold up this process, which is the kubelet too, for a whole deadline.
+  await checkInProcess(common());
   let watching = true;
   const watch = (async () => {
     while (watching) {
