@@ -21,7 +21,7 @@ function fieldPattern(text: string): RegExp {
 /** Only a gate can fail on this. It is no tag. */
 export const UNTRIED = 'untried';
 
-export const CHECK = {
+const ALWAYS = {
   output: {
     flags: '-o, --output <format>',
     help: 'line, table, json or markdown',
@@ -40,6 +40,10 @@ export const CHECK = {
     help: 'gate a deploy: list again until it has passed or failed, or time is up',
     ...toggle,
   },
+} satisfies OptionTable;
+
+/** These are refused without --wait. */
+export const WAIT_ONLY = {
   files: {
     flags: '-f, --filename <path>',
     help: 'with --wait: the manifests that were applied, as a file, a directory or -; repeatable',
@@ -98,21 +102,6 @@ export const CHECK = {
   },
 } satisfies OptionTable;
 
-/** These are refused without --wait. */
-export const WAIT_ONLY = [
-  'files',
-  'recursive',
-  'allWorkloads',
-  'noAllWorkloads',
-  'noPods',
-  'noEvents',
-  'ignored',
-  'images',
-  'until',
-  'soak',
-  'tolerate',
-  'timeout',
-  'interval',
-] as const;
+export const CHECK = { ...ALWAYS, ...WAIT_ONLY };
 
 export type CheckOptions = CommonOptions & Values<typeof CHECK>;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Reading } from '../gate/goal.js';
 import { doubts, emptyScopes, hasNoStatus, unreadPods } from '../gate/doubts.js';
+import type { Goal, Reading } from '../gate/goal.js';
 import { reportLines, uncheckedNotes, type Verdict } from '../gate/report.js';
 import { isQuiet } from '../history/state.js';
 import { PAGE_ITEMS } from '../kube/limits.js';
@@ -71,22 +71,10 @@ export async function check(given: string[], asked: CheckOptions, io: Io): Promi
   });
 
   if (options.wait) {
-    const { until, soak, tolerate, timeout, interval, images = [], ignored = [], failOn = [] } = options;
+    const { interval, images = [], ignored = [], failOn = [] } = options;
     const fatal: AnyTag[] = ['failing', 'stalled', ...failOn.filter((tag) => tag !== UNTRIED)];
     const failsUntried = failOn.includes(UNTRIED);
-    const goal = {
-      ...subjects,
-      images,
-      ignored,
-      until,
-      fatal,
-      failsUntried,
-      pods,
-      events,
-      tolerate,
-      soak,
-      timeout,
-    };
+    const goal: Goal = { ...options, ...subjects, images, ignored, fatal, failsUntried, pods, events };
     const readWorkloads = workloadReader(source, goal, scopesOf(options));
     const { snapshot, report } = await wait(monitor, readWorkloads, goal, interval, progress);
     const shown = { ...report, entries: report.entries.filter(({ passed }) => !passed || !options.findings) };

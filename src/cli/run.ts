@@ -71,9 +71,7 @@ function program(io: Io, done: (code: number) => void): Command {
     .addHelpText('after', `\nExamples:${CHECK_EXAMPLES}\n${EXIT_CODES}${NOTES}`)
     .action(async (names: string[], _, command: Command) => {
       const options = readOptions(command, { ...COMMON, ...CHECK }, io.env);
-      const waitOnly = WAIT_ONLY.map((key) => CHECK[key]).find(
-        (spec) => givenFor(command, spec) !== undefined,
-      );
+      const waitOnly = Object.values(WAIT_ONLY).find((spec) => givenFor(command, spec) !== undefined);
       if (waitOnly && !options.wait) {
         const remedy = waitOnly === CHECK.files ? 'read a dump with --from-file' : 'leave it out';
         throw new InputError(

@@ -3,7 +3,6 @@ import { withRefreshTimeout } from '../deadline.js';
 import { json } from '../decode/json.js';
 import type { Source } from '../source.js';
 import { closerLook } from './closer-look.js';
-import { listEvents } from './events.js';
 import { MIXED_FORMATS } from './page.js';
 import { requestQueue } from './request-queue.js';
 import { readScope, type ScopeCache } from './scope-reader.js';
@@ -62,8 +61,6 @@ export function clusterSource(api: Api, settings: ClusterSettings): Source {
         return result.listing;
       });
     },
-    events: (namespace, about, signal) =>
-      listEvents(sessionOf(namespace, signal), about, caches.has(WHOLE_CLUSTER) ? WHOLE_CLUSTER : namespace),
     ...workloadReads(sessionOf),
     ...closerLook(sessionOf, () => caches.has(WHOLE_CLUSTER)),
   };

@@ -4,14 +4,13 @@ import { fullName, type Malformed } from '../../model/objects.js';
 import { selectorText } from '../../model/selector.js';
 import { STATUS_COUNTS, type Workload, type WorkloadKind } from '../../model/workload.js';
 import { fieldsOf, flattenWorkload } from './flatten.js';
-import { decodePlain, plainMetadata, plainSelector } from './json.js';
+import { decodePlain, plainMetadata, plainSelector, text } from './json.js';
 import { selectorOf, writtenAt } from './to-model.js';
 import { isMalformed } from './wire.js';
 import { writingOf } from './writer.js';
 
 const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 
-const text = z.string().nullish();
 const count = z.int().nullish();
 const workload = z.object({
   metadata: plainMetadata,
