@@ -27,7 +27,11 @@ const [FIRST, GOOD, BAD] = releases();
 function watching(sweepSeconds, settings = {}) {
   let [now, items, clockOffset] = [EPOCH, [], 0];
   const pods = [
-    podFromPlain(pod([container(waiting('ErrImagePull', 'web:c: not found'), 0, {}, { name: 'web' })], { set: BAD.at(-1) })),
+    podFromPlain(
+      pod([container(waiting('ErrImagePull', 'web:c: not found'), 0, {}, { name: 'web' })], {
+        set: BAD.at(-1),
+      }),
+    ),
   ];
   const templateOf = (name) => BAD.find(({ metadata }) => metadata.name === name).spec.template;
   const source = {

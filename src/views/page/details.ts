@@ -18,10 +18,10 @@ const MOST_REVISIONS = 10;
 
 /** Nothing is claimed past the last read, so there is no countdown unless the row `isCurrent`. */
 export function facts(row: Row, now: number, isCurrent: boolean): Html {
-  const { status, rollout, advice } = row;
+  const { status, rollout } = row;
   const { deployment, list } = status;
   const deadlineAt = rollout?.stall || list.isDump ? null : stallsAt(row);
-  const { strategy, deadlineSeconds, manager, paused } = deployment;
+  const { strategy, deadlineSeconds, manager } = deployment;
   const when = (at: number | null | undefined): Html | false => typeof at === 'number' && moment(at, now);
   const idle =
     rollout !== null && stallsAt(row) !== null && `None for at least ${span(list.to - idleSinceOf(rollout))}`;
