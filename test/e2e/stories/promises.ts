@@ -162,8 +162,9 @@ export const PROMISES = {
     const last = advice.rounds.at(-1).row;
     const atFault =
       states[0].isBad && states[0].goodOneServes && !advice.configurationIsGone && !advice.hasSickNode;
-    // A revision that has only just recovered may be between crashes, and is not offered.
-    return atFault && !row.recovering && row.tags.includes('stalled') && !last.tags.includes('quiet')
+    // Neither a revision that has only just recovered is offered, nor the one that a person is rolling back from.
+    const isOffered = !row.recovering && !row.rollback;
+    return atFault && isOffered && row.tags.includes('stalled') && !last.tags.includes('quiet')
       ? [`${last.summary} ${last.noWayBack}`]
       : [];
   },
