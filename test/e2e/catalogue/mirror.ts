@@ -4,6 +4,9 @@ import { until } from '../../support/until.ts';
 import { isReady } from '../harness/kubelet.ts';
 import { watch } from '../harness/watch.ts';
 
+/** All incidents start at once, so one may wait for the controllers to answer all the others. */
+const FOR_EVERY_INCIDENT = 240_000;
+
 const PATHS = {
   deployments: '/apis/apps/v1/deployments',
   sets: '/apis/apps/v1/replicasets',
@@ -65,12 +68,16 @@ export async function startMirror(cluster) {
         Object.keys(PATHS)
           .flatMap((kind) => list(kind, namespace).map(({ metadata }) => metadata.resourceVersion))
           .join();
-      return until(`the controllers in ${namespace}`, async () => {
-        const before = state();
-        if (!list('deployments', namespace).every(isAnswered)) return false;
-        await sleep(200);
-        return state() === before;
-      });
+      return until(
+        `the controllers in ${namespace}`,
+        async () => {
+          const before = state();
+          if (!list('deployments', namespace).every(isAnswered)) return false;
+          await sleep(200);
+          return state() === before;
+        },
+        FOR_EVERY_INCIDENT,
+      );
     },
     stop: () => watches.forEach((one) => one.stop()),
   };
