@@ -36,6 +36,8 @@ export function gatePoll(size) {
   const snapshot = assemble([scope], [{ rows: follower().list(listing, { from: EPOCH }), orphans: [] }]);
   const workloads = byName(deployments.map((one) => workloadFromPlain('Deployment', one)));
 
+  // As in the gate, a spec that has arrived is not compared again.
+  const arrived = new Map();
   let gate = START;
   const times = Array.from({ length: 21 }, (_, at) => {
     const started = performance.now();
@@ -43,7 +45,8 @@ export function gatePoll(size) {
     const present = new Map(
       snapshot.rows.map((row) => {
         const name = nameOf(row.status.deployment);
-        const arrival = arrivalOf(manifests.get(name).fields, workloads.get(name), []);
+        const arrival = arrived.get(name) ?? arrivalOf(manifests.get(name).fields, workloads.get(name), []);
+        if (arrival.differences.length === 0) arrived.set(name, arrival);
         return [name, { ...seeDeployment(row), arrival }];
       }),
     );
