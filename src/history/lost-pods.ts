@@ -1,7 +1,7 @@
 // Whether a Deployment that is short of pods has lost some, or only waits for new ones.
 import { isLive } from '../model/objects.js';
 import { FINISHED, type Status } from '../status/status.js';
-import { isAfter, latest, shortSince, type TwoLists } from './times.js';
+import { isAfter, latest, SET_LAG, shortSince, type TwoLists } from './times.js';
 
 /**
  * True if pods that served were lost, and false if they have yet to start, as in a first rollout, a scale-up or a
@@ -40,7 +40,8 @@ function timesShowLostPods(status: Status): boolean | null {
   if (short === null) return null;
   if (deployment.createdAt !== null && !announced && !isAfter(short, deployment.createdAt)) return false;
   // A busy controller writes its first conditions late, so a first rollout may never have had a pod to lose.
-  if (status.revision === 1 && status.inFlight) return null;
+  const isNew = status.inFlight || (!announced && short - (deployment.createdAt ?? 0) <= SET_LAG);
+  if (status.revision === 1 && isNew) return null;
   if (resizedAt === null || isAfter(resizedAt, short)) return null;
   return isAfter(short, resizedAt);
 }

@@ -90,7 +90,8 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
   const newest = [...numberSets(status).values()].at(-1);
   const recordedStart = newest?.set === newSet && (reused || !returned) ? newest.startedAt : null;
   // Until the controller has seen a return, its set's status is about its earlier use, unless it was written since.
-  const isLeftOver = returned && pending && (newSet?.statusWrittenAt ?? 0) < setAt;
+  const writtenAt = returned && pending ? (newSet?.statusWrittenAt ?? 0) : null;
+  const isLeftOver = writtenAt !== null && writtenAt < setAt;
   const hasPods = newSet !== null && newSet.current > 0 && !isLeftOver;
   const gainIsDated = hasPods && (newSet.statusWrittenAt !== null || (changed && !returned));
   const unserved = settings.onlySeenTemplates ? [] : setsThatNeverServed(status);
@@ -100,7 +101,8 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
   const outdated = changed ? was : status.timedOut && mayPredateProgress(status) ? status : undefined;
   return {
     startedAt: recordedStart ?? (changed ? setAt : null),
-    resetAt: Math.max(setAt, resumed),
+    // A set that has no pod now may have had one since the return.
+    resetAt: Math.max(setAt, resumed, hasPods ? 0 : (writtenAt ?? 0)),
     lastProgressAt: gainIsDated ? dateOf(lists, newSet.statusWrittenAt) : null,
     deadline: deadlineOf(status, settings),
     stall: null,

@@ -28,7 +28,7 @@ export interface Status extends Family {
   oldSets: ReplicaSet[];
   /** The new set was used before, under an earlier revision. */
   reused: boolean;
-  /** The Deployment's own number, which moves only forward, even while a rollback waits to be observed. */
+  /** It moves only forward, even while a rollback waits to be observed. The controller numbers a set first. */
   revision: number | null;
   counts: Counts | null;
   floor: number | null;
@@ -100,7 +100,7 @@ export function readStatus(family: Family, list: ListTime, mutedNamespaces?: Reg
     newSet,
     oldSets: live.length > 0 ? live : others.slice(0, 1),
     reused: newSet !== null && (newSet.earlierRevisions.length > 0 || overtaken),
-    revision: deployment.revision ?? newSet?.revision ?? null,
+    revision: Math.max(deployment.revision ?? 0, newSet?.revision ?? 0) || null,
     counts,
     floor,
     pending,

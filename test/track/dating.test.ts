@@ -1,8 +1,9 @@
 // When an outage began, and which shortages are one incident.
 import { expect, test } from 'vitest';
-import { openIncident } from '../../src/history/incidents.ts';
+import { lostPodsOf, openIncident } from '../../src/history/incidents.ts';
 import { DAY, reportOf, scene, unready } from '../explain/scene.ts';
-import { at } from '../support/objects.ts';
+import { stamper } from '../support/controller.ts';
+import { at, censusOf, EPOCH, family } from '../support/objects.ts';
 import { play, quiet, second } from './timeline.ts';
 
 const [DOWN, SHORT, UP] = [{ sets: { a: [0, 4] } }, { sets: { a: [3, 4] } }, { sets: { a: [4] } }];
@@ -84,4 +85,27 @@ test('an outage is no relapse of the first start', () => {
     { recorded: true },
   );
   expect(second(openIncident(row, 'down').startedAt)).toBe(500);
+});
+
+test("an incident is of the new set's revision while the Deployment still has the number before", () => {
+  const items = family({
+    version: 'b',
+    sets: { a: [0], b: [0, 4] },
+    metadata: { annotations: { 'deployment.kubernetes.io/revision': '1' } },
+  });
+  expect(openIncident(censusOf(items, EPOCH).rows[0], 'down').revision).toBe(2);
+});
+
+test('a first rollout with no deadline, whose conditions came late, has lost no pods', () => {
+  const items = stamper()(
+    0,
+    family({
+      version: 'a',
+      ...DOWN,
+      progressDeadlineSeconds: 2147483647,
+      metadata: { creationTimestamp: at(0) },
+    }),
+  );
+  items[0].status.conditions[0].lastTransitionTime = at(4);
+  expect(lostPodsOf(censusOf(items, EPOCH + 5000).rows[0])).toBeNull();
 });

@@ -84,3 +84,18 @@ test('a new process does not hold an earlier timeout against a template that has
     ),
   ).toEqual([1300]);
 });
+
+test('a set that was returned to may have had a pod since, although it has none now', () => {
+  const status = { replicas: 4, updatedReplicas: 4, readyReplicas: 4, availableReplicas: 4 };
+  const sets = (current) => ({ a: [current, current, 0, REUSED], b: [4] });
+  expect(
+    stalledAt(
+      upgraded(),
+      [100, { version: 'a', observed: 1, status, sets: sets(0), unseen: true }],
+      [150, { observed: 1, sets: sets(1), unseen: true }],
+      [300, { observed: 1, sets: sets(0), restart: true }],
+      [899, { observed: 1 }],
+      [900, { observed: 1 }],
+    ),
+  ).toEqual([900]);
+});
