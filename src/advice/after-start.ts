@@ -25,42 +25,61 @@ import { setLeftBehind } from './good-revision.js';
 import { theRelease, type Suspect } from './suspect-kinds.js';
 
 export function afterStartSuspect(cause: Cause, evidence: Evidence): Suspect | null {
-  const { status, diagnosis, rollout, revisions, baseline } = evidence;
   if (cause.build === 'other') return theRelease(evidence, 'other_build');
-  const earlier = earlierSet(status);
-  // A scale-up leaves the earlier revision short of pods too, while those that it had still serve.
-  const isGrowing = !!earlier?.ready && !!diagnosis.earlierCause && !hasFailed(diagnosis.earlierCause);
-  if (rollout && earlier && earlier.ready <= earlier.desired / 2 && !isGrowing)
-    return whenEarlierFailsToo(evidence);
-
-  // It fails on one node and works on others, which is as likely to be that node or that pod.
-  const mayBeLocal = cause.worksElsewhere !== null;
-  const beganAt = troubleAt(evidence);
-  if (rollout) {
-    const left = revisions[1];
-    const shortAt = troubleSince(evidence) ?? shortSince(status);
-    const failedFirst = left?.fared === 'failed' && isAfter(sortTime(revisions[0]), shortAt);
-    if (failedFirst && isLongAfter(releasedAt(left), shortAt))
-      return left.outcome === 'completed' ? { kind: 'environment', because: 'before_this_release' } : null;
-  } else if (!cameShortlyBefore(rolledOutAt(evidence), beganAt)) {
-    // A template that never ran, or that may have been crashing ever since, has not been cleared by time.
-    const hasRun = !!cause.servedFor || hasServed(evidence);
-    const isCleared = hasRun && isLongAfter(rolledOutAt(evidence), Math.min(beganAt, cause.notBefore));
-    return isCleared && !(mayBeLocal && cause.servedFor)
-      ? { kind: 'environment', because: 'long_after_release' }
+  if (earlierLacksPodsToo(evidence)) return whenEarlierFailsToo(evidence);
+  if (beganBeforeThisRollout(evidence))
+    return evidence.revisions[1]?.outcome === 'completed'
+      ? { kind: 'environment', because: 'before_this_release' }
       : null;
-  }
+  if (!evidence.rollout && !cameShortlyBefore(rolledOutAt(evidence), troubleAt(evidence)))
+    return whenLongAfter(cause, evidence);
+  if (setLeftBehind(evidence.status)) return whenGoingBack(evidence);
+  if (mayBeUnrelated(cause, evidence)) return null;
+  return onlyMarks(evidence.comparison?.changes)
+    ? whenOnlyMarked(cause, evidence)
+    : whenChanged(cause, evidence);
+}
 
-  if (setLeftBehind(status)) return whenGoingBack(evidence);
-  const changedItsLimit = evidence.comparison?.changes.some(({ field }) => field.endsWith('limits.memory'));
-  if (mayBeLocal && !(cause.reason === 'out_of_memory' && changedItsLimit)) return null;
-  // Pods that work for so long and then turn unready, with no crash, have as likely lost something that they need.
-  if ((cause.servedFor ?? 0) >= LONG_RUN || !baseline) return null;
-  if (onlyMarks(evidence.comparison?.changes)) return whenOnlyMarked(cause, evidence);
-  if (!reallyDiffers(evidence) || onlyLaterPodsFail(evidence) || isUntouchedSidecar(cause, evidence))
-    return null;
+/** A scale-up does not count: it leaves the earlier revision short of pods, while those that it had still serve. */
+function earlierLacksPodsToo({ status, diagnosis: { earlierCause }, rollout }: Evidence): boolean {
+  const earlier = earlierSet(status);
+  const isGrowing = !!earlier?.ready && !!earlierCause && !hasFailed(earlierCause);
+  return !!rollout && !!earlier && earlier.ready <= earlier.desired / 2 && !isGrowing;
+}
+
+/** The revision before had lost its pods already, long after its own release. */
+function beganBeforeThisRollout(evidence: Evidence): boolean {
+  const [current, left] = evidence.revisions;
+  const shortAt = troubleSince(evidence) ?? shortSince(evidence.status);
+  const failedFirst = left?.fared === 'failed' && isAfter(sortTime(current), shortAt);
+  return !!evidence.rollout && failedFirst && isLongAfter(releasedAt(left), shortAt);
+}
+
+/** A template that never ran, or that may have been crashing ever since, has not been cleared by time. */
+function whenLongAfter(cause: Cause, evidence: Evidence): Suspect | null {
+  const hasRun = !!cause.servedFor || hasServed(evidence);
+  const isCleared =
+    hasRun && isLongAfter(rolledOutAt(evidence), Math.min(troubleAt(evidence), cause.notBefore));
+  const mayBeItsNode = cause.worksElsewhere !== null && !!cause.servedFor;
+  return isCleared && !mayBeItsNode ? { kind: 'environment', because: 'long_after_release' } : null;
+}
+
+/**
+ * Failing on one node only is as likely that node's fault, or that pod's. Pods that work for long and then turn
+ * unready, with no crash, have as likely lost something that they need.
+ */
+function mayBeUnrelated({ reason, worksElsewhere, servedFor = 0 }: Cause, { comparison }: Evidence): boolean {
+  const hasNewLimit = comparison?.changes.some(({ field }) => field.endsWith('limits.memory'));
+  return (worksElsewhere !== null && !(reason === 'out_of_memory' && hasNewLimit)) || servedFor >= LONG_RUN;
+}
+
+function whenChanged(cause: Cause, evidence: Evidence): Suspect | null {
+  const { status, rollout, revisions, baseline } = evidence;
+  if (!baseline || !reallyDiffers(evidence)) return null;
+  if (onlyLaterPodsFail(evidence) || isUntouchedSidecar(cause, evidence)) return null;
   const first = rollout ? firstSince(evidence, baseline) : revisions.find(({ kind }) => kind !== 'restart');
-  if (!rollout && first !== revisions[0] && !cameShortlyBefore(releasedAt(first), beganAt)) return null;
+  if (!rollout && first !== revisions[0] && !cameShortlyBefore(releasedAt(first), troubleAt(evidence)))
+    return null;
   const because = rollout ? 'began_with_release' : 'began_after_release';
   return { kind: 'release', because, revision: first?.number ?? status.revision };
 }
