@@ -208,7 +208,7 @@ test.each([
   [1, 'a stall', stalled()],
   [2, 'no match', []],
 ])('check --wait exits %i for %s', async (code, _, items) => {
-  expect(await check([...(await apiServer(items)).args, '--wait'])).toMatchObject({ code });
+  expect(await check([...(await apiServer(items)).args, '--wait', '--soak=0s'])).toMatchObject({ code });
 });
 
 test('the fields of a line, and options from variables', async () => {

@@ -60,8 +60,9 @@ export async function mustRun(name, args, options?) {
   return stdout;
 }
 
-/** Below the range that the kernel gives to outgoing connections, so that a restarted server gets its port back. */
-let nextPort = 20_000 + Math.floor(Math.random() * 10_000);
+/** Below the range that the kernel gives to outgoing connections, so that a restarted server gets its port back. Each worker has its own part. */
+let nextPort =
+  20_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 4) * 3000 + Math.floor(Math.random() * 2000);
 
 export async function freePort() {
   const port = nextPort++;
