@@ -141,3 +141,20 @@ test('lists whose second page fails leave nothing to pile up', async () => {
     { resourceVersion: '009' },
   ]);
 });
+
+test.each([
+  [undefined, true],
+  [0, true],
+  [1, false],
+  [2, true],
+])(
+  'a set of generation 2 whose status names generation %s is observed: %s',
+  (observedGeneration, observed) => {
+    const item = {
+      metadata: { name: 'web', generation: 2 },
+      spec: { template: {} },
+      status: { observedGeneration },
+    };
+    expect(KINDS.ReplicaSet.fromPlain(item).set.observed).toBe(observed);
+  },
+);

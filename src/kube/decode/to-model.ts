@@ -108,7 +108,8 @@ export function toReplicaSet({ metadata, spec, status }: WireObject): ListedSet 
     changeCause: changeCauseOf(metadata.annotations?.[CHANGE_CAUSE]?.trim()),
     template: spec.template,
     desired: spec.replicas ?? 1,
-    observed: (status?.observedGeneration ?? Infinity) >= (metadata.generation ?? 0),
+    // A status that names no generation is not behind. Protobuf sends that as 0, and JSON leaves it out.
+    observed: !status?.observedGeneration || status.observedGeneration >= (metadata.generation ?? 0),
     current: status?.replicas ?? 0,
     ready: status?.readyReplicas ?? 0,
     available: status?.availableReplicas ?? 0,
