@@ -147,6 +147,8 @@ test('each line says what it was, what changed, what wrote it, and whether it fa
   await kubectl('rollout restart deploy/api');
   await kubectl('set image deploy/api api=registry.example/shop/api:2');
   await kubectl('annotate --overwrite deploy/api kubernetes.io/change-cause="A new pool"');
+  // Once the undo has reused the set before it, nothing shows any more that this cause is its own.
+  await until('the cause', async () => (await listOf(watcher, '?namespace=night'))[0].changeCause);
   // A rollback has a start, and so a writer, only if it is seen under way.
   api.hold();
   await api.undo();
