@@ -1,15 +1,16 @@
 // Whether a Deployment needs advice, and the advice: the suspect, and the way back.
-import { heldSince, isRecovering, lostPodsOf, troubleSince } from '../history/incidents.js';
+import { lostPodsOf } from '../history/incidents.js';
 import { pairOf } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
+import { heldSince, isRecovering, troubleSince } from '../history/since.js';
 import { isQuiet, type State } from '../history/state.js';
 import type { Comparison } from '../model/template.js';
 import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 import { recentRelease, undoesOldRelease, type Evidence, type Release } from './evidence.js';
 import { goodRevision } from './good-revision.js';
 import { lostPodsAt } from './onset.js';
-import { suspectOf } from './suspect.js';
 import type { Suspect } from './suspect-kinds.js';
+import { suspectOf } from './suspect.js';
 import { wayBackOf, type NoWayBack, type WayBack } from './way-back.js';
 
 /** A Recreate is down by design for a while, and a canary's pod takes a while to start. */
@@ -79,9 +80,9 @@ export function advise(
   };
   const evidence: Evidence = { ...history, ...release, onset };
 
-  const inTrouble = isInTrouble(history) || isPausedUnready(history);
-  const suspect = isInTrouble(history) || onset !== null || hasLasted(history) ? suspectOf(evidence) : null;
-  const way = inTrouble || suspect ? wayBackOf(evidence, suspect, good) : null;
+  const inTrouble = isInTrouble(history);
+  const suspect = inTrouble || onset !== null || hasLasted(history) ? suspectOf(evidence) : null;
+  const way = inTrouble || suspect || isPausedUnready(history) ? wayBackOf(evidence, suspect, good) : null;
   return {
     ...release,
     comparesWith:

@@ -1,8 +1,8 @@
 // The suspect where containers crash, outgrow their limits or stay unready. The Pods do not say why, so the release is
 // named only if it really changed something, the trouble began with it, and nothing earlier fails too.
-import { troubleSince } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
 import { sortTime, wasCutShort } from '../history/revision.js';
+import { troubleSince } from '../history/since.js';
 import { cameShortlyBefore, isAfter, shortSince } from '../history/times.js';
 import { namesIn } from '../model/template.js';
 import type { Cause } from '../status/cause.js';

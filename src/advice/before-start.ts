@@ -1,5 +1,5 @@
 // The suspect where a pod cannot start. It says what it lacks, so the question is whether the release changed that.
-import { imageOf } from '../model/objects.js';
+import { containerIn } from '../model/objects.js';
 import { thousandths } from '../model/quantity.js';
 import { needs, type Change } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
@@ -9,8 +9,8 @@ import { theRelease, type Suspect } from './suspect-kinds.js';
 
 export function imageSuspect(cause: Cause, evidence: Evidence): Suspect | null {
   const { status, baseline, comparison } = evidence;
-  const was = baseline ? imageOf(baseline.template, cause.container) : undefined;
-  const is = imageOf(status.deployment.template, cause.container);
+  const was = baseline ? containerIn(baseline.template, cause.container)?.image : undefined;
+  const is = containerIn(status.deployment.template, cause.container)?.image;
   const isNew = isNewToPods(evidence) && (baseline !== null || status.revision === 1);
   if (['no_such_image', 'invalid_image_name', 'never_pulled', 'wrong_platform'].includes(cause.symptom)) {
     if (isNew && was !== is) return theRelease(evidence, 'new_image');

@@ -1,12 +1,13 @@
 // What the advice goes by: a Deployment's history, with its release placed among the others.
-import { heldSince, lostPodsOf, troubleSince } from '../history/incidents.js';
+import { lostPodsOf } from '../history/incidents.js';
 import { onlyMarks } from '../history/marks.js';
 import { wasCutShort, type Revision } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
+import { heldSince, troubleSince } from '../history/since.js';
 import { hasRolledOut, isQuiet, type State } from '../history/state.js';
 import { cameShortlyBefore, isAfter } from '../history/times.js';
-import { imagesOf, type ReplicaSet } from '../model/objects.js';
-import type { Comparison } from '../model/template.js';
+import { haveSameImages, type ReplicaSet } from '../model/objects.js';
+import { placeOf, type Comparison } from '../model/template.js';
 import { CONTAINER_FAILURES, GRACE } from '../status/pod-trouble.js';
 
 export interface Release {
@@ -52,15 +53,11 @@ export function troubleAt(history: History): number {
 /** Null until the templates have been compared, unless their images settle it. */
 export function reallyDiffers({ comparison, baseline, status }: Evidence): boolean | null {
   if (comparison) return comparison.changes.length > 0 && !onlyMarks(comparison.changes);
-  return (
-    (baseline && imagesOf(baseline.template).join() !== imagesOf(status.deployment.template).join()) || null
-  );
+  return (baseline && !haveSameImages(baseline.template, status.deployment.template)) || null;
 }
 
 export function changesContainer({ comparison }: Evidence, name: string | null): boolean {
-  return !!comparison?.changes.some(
-    ({ field }) => /^(?:initC|c)ontainers\[([^\]]*)/.exec(field)?.[1] === name,
-  );
+  return !!comparison?.changes.some((change) => name !== null && placeOf(change).container === name);
 }
 
 export function releasedAt(revision: Revision | undefined): number | null {

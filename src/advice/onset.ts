@@ -1,10 +1,10 @@
 // Finds a wider outage: Deployments that had served, and lost pods together although most of them had no release.
-import { lostPodsOf, troubleSince } from '../history/incidents.js';
+import { lostPodsOf } from '../history/incidents.js';
 import type { History } from '../history/revisions.js';
-import { cameShortlyBefore } from '../history/times.js';
+import { troubleSince } from '../history/since.js';
 import { isNodesFault } from '../status/cause.js';
 import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
-import { rolledOutAt } from './evidence.js';
+import { isLongAfter, rolledOutAt } from './evidence.js';
 
 /** Two can be chance. */
 export const MANY = 3;
@@ -27,8 +27,7 @@ export function findOnsets<T extends Advised>(fleet: readonly T[]): Map<T, numbe
   const struck = fleet
     .flatMap((one) => {
       const at = lostPodsAt(one);
-      const released = one.rollout ? at : (rolledOutAt(one) ?? at);
-      return at === null ? [] : { one, at, isUnreleased: !cameShortlyBefore(released, at) };
+      return at === null ? [] : { one, at, isUnreleased: !one.rollout && isLongAfter(rolledOutAt(one), at) };
     })
     .sort((a, b) => a.at - b.at);
   const found = new Map<T, number>();

@@ -1,5 +1,5 @@
 // Who is at fault. It starts from what the Pods show, and asks whether what changed could cause that.
-import { imageOf } from '../model/objects.js';
+import { containerIn } from '../model/objects.js';
 import { isNodesFault, type Cause } from '../status/cause.js';
 import { afterStartSuspect } from './after-start.js';
 import { imageSuspect, missingSuspect, placeSuspect, volumeSuspect } from './before-start.js';
@@ -14,7 +14,7 @@ export function suspectOf(evidence: Evidence): Suspect | null {
   if (onset !== null) return { kind: 'environment', because: 'wider_outage' };
 
   const { container, node, symptom } = cause;
-  const isInjected = imageOf(status.deployment.template, container) === undefined;
+  const isInjected = !containerIn(status.deployment.template, container);
   if (container !== null && isInjected) return { kind: 'environment', name: container, because: 'injected' };
   // During a rollout, a node may refuse pods for what their new template asks of it.
   if (node !== null && (isNodesFault(cause) || (cause.reason === 'rejected' && !rollout))) {

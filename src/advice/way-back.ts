@@ -2,7 +2,7 @@
 import { onlyMarks } from '../history/marks.js';
 import { rollingBackTo } from '../history/revision.js';
 import { cameShortlyBefore } from '../history/times.js';
-import { imageOf, type ReplicaSet, type Template } from '../model/objects.js';
+import { containerIn, type ReplicaSet, type Template } from '../model/objects.js';
 import { namesIn } from '../model/template.js';
 import { whyNoCause } from '../status/diagnosis.js';
 import {
@@ -79,7 +79,7 @@ function lookInstead(evidence: Evidence, suspect: Suspect | null, good: Earlier 
 
 /** Otherwise its new pods would pull the same tag, and so the same build. */
 function pinsAnotherImage({ status, diagnosis: { cause } }: Evidence, good: Earlier | null): boolean {
-  const image = (template: Template): string | undefined => imageOf(template, cause?.container);
+  const image = (template: Template): string | undefined => containerIn(template, cause?.container)?.image;
   return good !== null && image(good.set.template) !== image(status.deployment.template);
 }
 

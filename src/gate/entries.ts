@@ -1,6 +1,6 @@
 // How each workload fared, in words. The advice for a Deployment is its row's.
+import { inWords, kubectlIn, shellWord } from '../text/printable.js';
 import { span } from '../text/time.js';
-import { inWords, shellWord } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 import { describeCause } from '../words/causes.js';
 import { describeChanges } from '../words/changes.js';
@@ -160,7 +160,7 @@ function holdUps({ object: { kind }, state, podList, diagnosis }: Seen): string[
   if (!stuck || diagnosis?.cause) return [];
   return [
     `Pod ${stuck.name} is of an earlier release and is not ready, so the controller waits. To have it replaced, delete it.`,
-    `  kubectl -n ${shellWord(stuck.namespace)} delete pod ${shellWord(stuck.name)}`,
+    `  ${kubectlIn(stuck.namespace)} delete pod ${shellWord(stuck.name)}`,
   ];
 }
 

@@ -1,7 +1,7 @@
 // What only a Job needs: its pods are meant to end, and it may be cleaned up as soon as they have.
 import type { ClusterEvent } from '../model/event.js';
 import type { Pod, PodContainer } from '../model/pod.js';
-import { inWords, shellWord } from '../text/printable.js';
+import { inWords, kubectlIn, shellWord } from '../text/printable.js';
 import { span } from '../text/time.js';
 import { BLANK, type Seen } from './kinds.js';
 
@@ -77,7 +77,7 @@ export function describeJobPods(pods: readonly Pod[]): string[] {
   const limit = container.memoryLimit ? `limit ${container.memoryLimit.amount}` : 'no limit';
   const how =
     run.reason === 'OOMKilled' ? `was killed for memory (${limit})` : `exited with code ${run.exitCode ?? 0}`;
-  const logs = `  kubectl -n ${shellWord(pod.namespace)} logs ${shellWord(pod.name)} -c ${shellWord(container.name)}`;
+  const logs = `  ${kubectlIn(pod.namespace)} logs ${shellWord(pod.name)} -c ${shellWord(container.name)}`;
   // A pod that restarts its containers is deleted when its Job fails, and its logs with it.
   return [
     `Container ${container.name} of pod ${pod.name} ${how}.`,

@@ -1,5 +1,5 @@
 // What one poll shows of a workload, in the same terms for every kind. Each kind has its rule for having rolled out.
-import { isRecovering } from '../history/incidents.js';
+import { isRecovering } from '../history/since.js';
 import { hasRolledOut, isQuiet } from '../history/state.js';
 import { imagesOf } from '../model/objects.js';
 import type { OtherKind, Workload, WorkloadPod } from '../model/workload.js';

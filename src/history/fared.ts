@@ -2,9 +2,10 @@
 import { setsToRead } from '../status/diagnosis.js';
 import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 import type { Status } from '../status/status.js';
-import { isRecovering, lostPodsOf, type Incident, type WithIncidents } from './incidents.js';
+import { lostPodsOf, type Incident, type WithIncidents } from './incidents.js';
 import { emptiedAt, type NumberedSet } from './numbered-sets.js';
 import { hasEnded, lastTimeOf, sortTime, wasCutShort, type Fared, type Revision } from './revision.js';
+import { isRecovering } from './since.js';
 import { hasRolledOut, isQuiet } from './state.js';
 import { cameShortlyBefore, RECENT, shortSince } from './times.js';
 

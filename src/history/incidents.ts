@@ -1,19 +1,11 @@
-// Times each problem of a Deployment. The same incidents say since when it has held, whether it has recovered, what
-// the alerts are told, and what went wrong in each revision.
+// Times each problem of a Deployment from list to list. The alerts and the record of each revision go by these incidents.
 import { conditionOf } from '../model/objects.js';
 import { LONG_RUN } from '../status/crashes.js';
 import { wantsPods, type Status } from '../status/status.js';
-import {
-  INCIDENT_KINDS,
-  isExactStart,
-  pausedSince,
-  type IncidentKind,
-  type IncidentRule,
-  type Situation,
-} from './incident-kinds.js';
+import { INCIDENT_KINDS, type IncidentKind, type IncidentRule, type Situation } from './incident-kinds.js';
 import { followLostPods, recoveredBetween } from './lost-pods.js';
 import type { State } from './state.js';
-import { cameBackFromOutage, RECENT } from './times.js';
+import { RECENT } from './times.js';
 
 const MINUTE = 60_000;
 /** Of each kind, for one Deployment. */
@@ -214,54 +206,6 @@ function sinceLastList({ list }: Status): number {
   return list.to - (list.previous?.to ?? list.to);
 }
 
-export function openIncident({ incidents }: WithIncidents, kind: IncidentKind): Incident | undefined {
-  return incidents.find((incident) => incident.kind === kind && incident.endedAt === null);
-}
-
-/** The tags that are dated, each with whether it holds. */
-export const DATED_TAGS = {
-  down: ({ noneAvailable }) => noneAvailable,
-  floor_breach: ({ tooFewAvailable }) => tooFewAvailable,
-  blocked: ({ blockedBy }) => blockedBy !== null,
-  pending: ({ pending }) => pending,
-  paused: ({ deployment }) => deployment.paused,
-} satisfies Partial<Record<IncidentKind, (status: Status) => boolean>>;
-
-/** Since when a tag has held without a break. One can hold with no incident, as a pause does that holds nothing back. */
-export function heldSince(found: WithIncidents, tag: keyof typeof DATED_TAGS): number | null {
-  const { status } = found;
-  if (status.deployment.deleting || !DATED_TAGS[tag](status)) return null;
-  const incident = openIncident(found, tag);
-  const timed = incident?.holds ? incident.changedAt : null;
-  if (tag === 'paused') return pausedSince(status) ?? timed;
-  return timed ?? INCIDENT_KINDS[tag].began(found) ?? null;
-}
-
-/** Whether a shortage began at its `heldSince`, and not merely by then. */
-export function startIsKnown(found: WithIncidents, tag: 'down' | 'floor_breach'): boolean {
-  const wasSeenToBegin = typeof openIncident(found, tag)?.absentAt === 'number';
-  return wasSeenToBegin || isExactStart(found.status, heldSince(found, tag) ?? Infinity);
-}
-
 export function lostPodsOf({ incidents }: WithIncidents): boolean | null {
   return incidents.find(({ holds, lostPods }) => holds && lostPods !== null)?.lostPods ?? null;
-}
-
-/** It serves again after an outage, but too briefly to be sure. Its alerts are still held open. */
-export function isRecovering(found: WithIncidents): boolean {
-  const outage = openIncident(found, 'outage');
-  // A new process did not see the outage, but the cluster may show that there was one.
-  return !!outage && !found.status.noneReady && (outage.longest !== null || cameBackFromOutage(found.status));
-}
-
-/** When it lost pods or began to fail, however often it has served for a moment since. */
-export function troubleSince({ incidents, rollout }: WithIncidents): number | null {
-  const counts = ({ kind, holds, lostPods }: Incident): boolean =>
-    kind === 'outage' ||
-    (kind === 'failing' && !rollout) ||
-    (['down', 'floor_breach'].includes(kind) && holds && lostPods !== false);
-  const starts = incidents
-    .filter((incident) => incident.endedAt === null && incident.longest !== null && counts(incident))
-    .map(({ kind, startedAt, changedAt }) => (kind === 'down' ? changedAt : startedAt));
-  return starts.length > 0 ? Math.min(...starts) : null;
 }

@@ -1,5 +1,5 @@
 // What a revision was, and who wrote it.
-import { imagesOf, type Deployment } from '../model/objects.js';
+import { haveSameImages, type Deployment } from '../model/objects.js';
 import type { Change } from '../model/template.js';
 import { onlyMarks } from './marks.js';
 import type { NumberedSet } from './numbered-sets.js';
@@ -15,7 +15,7 @@ export function kindOf(
 ): Revision['kind'] {
   if (isRollback === null) return null;
   if (isRollback) return target && (wasCutShort(target) || target.fared === 'untried') ? null : 'rollback';
-  const hasNewImages = previous && imagesOf(previous.set.template).join() !== imagesOf(set.template).join();
+  const hasNewImages = previous && !haveSameImages(previous.set.template, set.template);
   if (number === 1 || hasNewImages) return 'release';
   if (!changes?.length) return null;
   // A checksum stands for configuration that was released with it.

@@ -1,7 +1,7 @@
 // Every series that comes from a snapshot. A value of null is unknown, and has no sample.
-import { isRecovering } from '../history/incidents.js';
 import { durationOf, hasEnded, lastTimeOf, rollingBackTo } from '../history/revision.js';
 import { stallsAt } from '../history/rollout.js';
+import { isRecovering } from '../history/since.js';
 import { isLive, MANAGED_BY_LABEL } from '../model/objects.js';
 import { countTags, hasData, type ScopeStatus } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';

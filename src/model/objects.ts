@@ -187,8 +187,12 @@ export function allContainers({ containers, initContainers }: Template): Contain
   return [...containers, ...initContainers];
 }
 
-export function imageOf(template: Template, container: string | null | undefined): string | undefined {
-  return allContainers(template).find(({ name }) => name === container)?.image;
+export function containerIn(template: Template, name: string | null | undefined): Container | undefined {
+  return allContainers(template).find((container) => container.name === name);
+}
+
+export function haveSameImages(one: Template, other: Template): boolean {
+  return imagesOf(one).join() === imagesOf(other).join();
 }
 
 export function imagesOf(template: Template): string[] {

@@ -46,6 +46,14 @@ export interface Change {
   to: string | null;
 }
 
+const IN_CONTAINER = /^(?:containers|initContainers)\[([^\]]*)\]\.(.*)$/s;
+
+/** The container that a change is in, if any, and its field within that. */
+export function placeOf({ field }: Change): { container: string | null; field: string } {
+  const [, container = null, inner = field] = IN_CONTAINER.exec(field) ?? [];
+  return { container, field: inner };
+}
+
 /** Whether a pod cannot start without it. */
 export function needs(reads: Reads, { object, key }: Reference): boolean {
   return reads.some((read) => read.object === object && !read.optional && (key === null || read.key === key));

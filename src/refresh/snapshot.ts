@@ -1,6 +1,6 @@
 // What every view reads: the rows of all scopes, and how well each scope is being read.
-import { isRecovering } from '../history/incidents.js';
 import { isRecent, sortTime, type Revision } from '../history/revision.js';
+import { isRecovering } from '../history/since.js';
 import { isQuiet } from '../history/state.js';
 import type { Failure, Labels, ListedSet, Malformed } from '../model/objects.js';
 import { WHOLE_CLUSTER } from '../model/scope.js';

@@ -1,12 +1,12 @@
 // What a Deployment's Pods last showed, and whether they should be read again.
 import type { ClusterEvent } from '../model/event.js';
-import { imagesOf, isLive, type Failure, type ReplicaSet } from '../model/objects.js';
+import { imagesOf, type Failure, type ReplicaSet } from '../model/objects.js';
 import type { Pod } from '../model/pod.js';
 import { diagnose, type Cause, type PodFindings } from './cause.js';
 import { LONG_RUN, mayHaveCrashedLately } from './crashes.js';
 import type { Answer } from './pod-trouble.js';
-import { answerIn } from './warnings.js';
 import { templateChanged, wantsPods, type Status } from './status.js';
+import { answerIn } from './warnings.js';
 
 /** Of the current template's Pods. It stands for as long as they cannot be read again. */
 export interface Diagnosis extends PodFindings {
@@ -76,7 +76,7 @@ function areDue(wereDue: boolean, was: Status | undefined, status: Status, every
 
 /** During a rollout: the oldest set that still wants pods, which is what served before these changes began. */
 export function earlierSet({ oldSets }: Status): ReplicaSet | undefined {
-  return oldSets.findLast((set) => isLive(set) && set.desired > 0);
+  return oldSets.findLast((set) => set.desired > 0);
 }
 
 /** The sets whose Pods to read: the current one, and the earlier one if it lacks pods too or may run another build. */

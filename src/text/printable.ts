@@ -15,6 +15,11 @@ export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", `'\\''`)}'`;
 }
 
+/** How a suggested command begins. */
+export function kubectlIn(namespace: string): string {
+  return `kubectl -n ${shellWord(namespace)}`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

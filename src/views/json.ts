@@ -1,7 +1,8 @@
 import { sharedBy } from '../advice/shared.js';
-import { DATED_TAGS, heldSince, isRecovering, lostPodsOf } from '../history/incidents.js';
+import { lostPodsOf } from '../history/incidents.js';
 import { rollingBackTo } from '../history/revision.js';
 import { stallsAt } from '../history/rollout.js';
+import { DATED_TAGS, heldSince, isRecovering } from '../history/since.js';
 import { chosenLabels, conditionOf, imagesOf, type ReplicaSet } from '../model/objects.js';
 import { describeFailure } from '../model/scope.js';
 import { isComplete, type Orphan, type ScopeStatus, type Snapshot } from '../refresh/snapshot.js';

@@ -1,4 +1,4 @@
-import { isRecovering } from '../history/incidents.js';
+import { isRecovering } from '../history/since.js';
 import { conditionOf, fullName } from '../model/objects.js';
 import type { Census, Orphan } from '../refresh/snapshot.js';
 import { printable } from '../text/printable.js';

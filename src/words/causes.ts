@@ -4,7 +4,7 @@ import type { Reference } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
 import { whyNoCause, type WhyNoCause } from '../status/diagnosis.js';
 import type { CauseReason, Probe, Symptom } from '../status/pod-trouble.js';
-import { plural, shellWord } from '../text/printable.js';
+import { kubectlIn, plural, shellWord } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 
 export const PODS_HINT =
@@ -96,7 +96,7 @@ export function describeCause(cause: Cause): string {
 /** The one command that says more: the log of a container that has run, or else the pod's own account. */
 export function lookAtPod(namespace: string, cause: Cause): { caption: string; command: string } {
   const { pod, container, reason, lastRunAt, ranBefore } = cause;
-  const kubectl = `kubectl -n ${shellWord(namespace)}`;
+  const kubectl = kubectlIn(namespace);
   const hasCrashed = reason === 'crash_loop' || reason === 'out_of_memory';
   if (container === null || !(hasCrashed || (lastRunAt && !ranBefore) || reason === 'not_ready'))
     return { caption: 'See one of these pods:', command: `${kubectl} describe pod ${shellWord(pod.name)}` };

@@ -1,9 +1,8 @@
 // Changes to a template in plain words, the same in every view.
-import type { Change } from '../model/template.js';
+import { placeOf, type Change } from '../model/template.js';
 import { clip } from '../text/printable.js';
 
 export const RESTART = 'annotations[kubectl.kubernetes.io/restartedAt]';
-const IN_CONTAINER = /^(?:containers|initContainers)\[([^\]]*)\]\.(.*)$/s;
 /** A field that matches none goes by its path. */
 const FIELD_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^resources\.(limit|request)s\.(.+)$/, '$2 $1'],
@@ -16,12 +15,6 @@ const FIELD_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^(volume|label|annotation)s\[(.*)\]$/, '$1 $2'],
   [/^volumes\[(.*)\]\./, 'volume $1 '],
 ];
-
-/** The container that a change is in, if any, and its field within that. */
-function placeOf({ field }: Change): { container: string | null; field: string } {
-  const [, container = null, inner = field] = IN_CONTAINER.exec(field) ?? [];
-  return { container, field: inner };
-}
 
 /** For example `memory limit 256Mi → 64Mi in app`, or `env DB_MODE added in app`. */
 export function describeChange(change: Change, nameContainer = true): string {

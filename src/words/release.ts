@@ -1,5 +1,11 @@
 // Names a release by the images that set it apart.
-import { allContainers, type Container, type ReplicaSet, type Template } from '../model/objects.js';
+import {
+  allContainers,
+  containerIn,
+  type Container,
+  type ReplicaSet,
+  type Template,
+} from '../model/objects.js';
 import type { Change } from '../model/template.js';
 import type { Row } from '../track/row.js';
 import { clipImage } from './changes.js';
@@ -60,8 +66,4 @@ function imageOf({ name, image }: Container, row: Row): string {
     return other !== undefined && other !== image && shorten(other) === shorten(image);
   });
   return ambiguous ? clipImage(image) : shorten(image);
-}
-
-function containerIn(template: Template, name: string | undefined): Container | undefined {
-  return allContainers(template).find((container) => container.name === name);
 }

@@ -1,7 +1,7 @@
 // How each tool returns a Deployment to an earlier release.
 import type { WayBack } from '../advice/way-back.js';
 import { imagesOf, type Deployment, type Manager } from '../model/objects.js';
-import { clip, inWords, printable, shellWord } from '../text/printable.js';
+import { clip, inWords, kubectlIn, printable, shellWord } from '../text/printable.js';
 import { dateInWords } from '../text/time.js';
 import type { Row } from '../track/row.js';
 import { clipImage } from './changes.js';
@@ -118,7 +118,7 @@ function byHand(to: Return, note = ''): Step[] {
       },
     ];
 
-  const template = `kubectl -n ${shellWord(deployment.namespace)} get ${shellWord(`replicaset/${set.name}`)} -o jsonpath='{.spec.template}'`;
+  const template = `${kubectlIn(deployment.namespace)} get ${shellWord(`replicaset/${set.name}`)} -o jsonpath='{.spec.template}'`;
   const dropHash =
     set.podKeys?.hash === null
       ? ''
@@ -238,7 +238,7 @@ function argument(name: string): string {
 }
 
 export function kubectl({ namespace, name }: Pick<Deployment, 'namespace' | 'name'>, verb: string): string {
-  return `kubectl -n ${shellWord(namespace)} ${verb} ${shellWord(`deployment/${name}`)}`;
+  return `${kubectlIn(namespace)} ${verb} ${shellWord(`deployment/${name}`)}`;
 }
 
 export function describeManager({ tool, release }: Pick<Manager, 'tool' | 'release'>): string {

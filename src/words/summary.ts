@@ -1,5 +1,6 @@
-import { heldSince, isRecovering, lostPodsOf, startIsKnown } from '../history/incidents.js';
+import { lostPodsOf } from '../history/incidents.js';
 import { shareOneDeadline } from '../history/progress.js';
+import { downStartIsKnown, heldSince, isRecovering } from '../history/since.js';
 import { shortSince } from '../history/times.js';
 import { total, type Counts } from '../model/objects.js';
 import { lastReadAt } from '../status/diagnosis.js';
@@ -48,7 +49,7 @@ function service(row: Row, { ready, available }: Counts, now: number | null): Cl
   if (desired === 0) return [];
   if (status.noneReady) {
     const lasted = now === null ? 0 : now - (heldSince(row, 'down') ?? now);
-    const least = startIsKnown(row, 'down') ? '' : 'at least ';
+    const least = downStartIsKnown(row) ? '' : 'at least ';
     return [`nothing is serving${lasted < 1000 ? '' : `, and it has been down for ${least}${span(lasted)}`}`];
   }
   // The sets are listed after the Deployment, and it is their counts that the first sentence gives.

@@ -1,6 +1,7 @@
 // When an outage began, and which shortages are one incident.
 import { expect, test } from 'vitest';
-import { lostPodsOf, openIncident } from '../../src/history/incidents.ts';
+import { lostPodsOf } from '../../src/history/incidents.ts';
+import { openIncident } from '../../src/history/since.ts';
 import { DAY, reportOf, scene, unready } from '../explain/scene.ts';
 import { stamper } from '../support/controller.ts';
 import { at, censusOf, EPOCH, family } from '../support/objects.ts';

@@ -1,6 +1,7 @@
 // What the alerts are told, and when an outage is over.
 import { describe, expect, test } from 'vitest';
-import { isRecovering, lostPodsOf } from '../../src/history/incidents.ts';
+import { lostPodsOf } from '../../src/history/incidents.ts';
+import { isRecovering } from '../../src/history/since.ts';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { jsonPieces } from '../../src/views/json.ts';
 import { rowLine } from '../../src/views/line.ts';

@@ -6,6 +6,7 @@ import type { Field, FlatTemplate, Reads } from '../../model/template.js';
 import { clip } from '../../text/printable.js';
 import { safeImage } from '../../text/secrets.js';
 import { isDefault } from './defaults.js';
+import { TEMPLATE_HASH_LABEL } from './template.js';
 
 // These rules match a field's place, which is its path without the names of items: `.containers.env.value`.
 
@@ -56,7 +57,7 @@ export function flattenWorkload(object: unknown): FlatTemplate {
   const { labels, annotations } = fieldsOf(metadata);
   // The server keeps the alias `serviceAccount` equal to `serviceAccountName`, and the controller adds the label.
   const { serviceAccount, ...pod } = fieldsOf(spec);
-  const ownLabels = { ...fieldsOf(labels), 'pod-template-hash': undefined };
+  const ownLabels = { ...fieldsOf(labels), [TEMPLATE_HASH_LABEL]: undefined };
   const flat: Flattening = { fields: new Map(), reads: [] };
   add(flat, '', '', { serviceAccountName: serviceAccount, ...pod, labels: ownLabels, annotations });
   add(flat, 'spec', '.spec', { ...rest, selector: null, volumeClaimTemplates: null });

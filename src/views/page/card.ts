@@ -1,5 +1,5 @@
 // A Deployment at a glance: how urgent it is, its summary and its pods.
-import { heldSince, isRecovering } from '../../history/incidents.js';
+import { heldSince, isRecovering } from '../../history/since.js';
 import { isQuiet } from '../../history/state.js';
 import { MUTE_ANNOTATION } from '../../model/mute.js';
 import type { Row } from '../../track/row.js';

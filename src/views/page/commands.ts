@@ -1,6 +1,6 @@
 // Commands to copy. They are shown and never run.
 import { selectorText } from '../../model/selector.js';
-import { shellWord } from '../../text/printable.js';
+import { kubectlIn, shellWord } from '../../text/printable.js';
 import type { Row } from '../../track/row.js';
 import { lookAtPod } from '../../words/causes.js';
 import { kubectl, type Step } from '../../words/steps.js';
@@ -38,7 +38,7 @@ function words(command: string): Html[] {
 }
 
 export function readOnlyCommands({ status: { deployment, newSet }, diagnosis: { cause } }: Row): Html {
-  const inNamespace = `kubectl -n ${shellWord(deployment.namespace)}`;
+  const inNamespace = kubectlIn(deployment.namespace);
   const hash = newSet?.podKeys?.hash;
   const selector = [selectorText(deployment.selector), hash && `pod-template-hash=${hash}`].filter(Boolean);
   const pods = `-l ${shellWord(selector.join())}`;

@@ -1,6 +1,7 @@
 // The state of the fleet now, worst first.
 import { troubleAt } from '../../advice/evidence.js';
-import { isRecovering, lostPodsOf } from '../../history/incidents.js';
+import { lostPodsOf } from '../../history/incidents.js';
+import { isRecovering } from '../../history/since.js';
 import { imagesOf } from '../../model/objects.js';
 import { isWorthTelling, type Orphan, type Snapshot } from '../../refresh/snapshot.js';
 import { whyNoCause, type WhyNoCause } from '../../status/diagnosis.js';
