@@ -1,7 +1,7 @@
 import { lostPodsOf } from '../history/incidents.js';
 import { shareOneDeadline } from '../history/progress.js';
 import { downStartIsKnown, heldSince, isRecovering } from '../history/since.js';
-import { shortSince } from '../history/times.js';
+import { cameShortlyBefore, shortSince } from '../history/times.js';
 import { total, type Counts } from '../model/objects.js';
 import { lastReadAt } from '../status/diagnosis.js';
 import { clip, plural, printable } from '../text/printable.js';
@@ -86,7 +86,9 @@ function circumstances(row: Row, now: number | null): Clause[] {
   const podsReadAt = lastReadAt(diagnosis);
   const attempts = rollout?.attempts ?? null;
   return [
-    releasedAt !== null && isTrouble && `it was rolled out ${when(releasedAt, 'only ')}`,
+    releasedAt !== null &&
+      isTrouble &&
+      `it was rolled out ${when(releasedAt, cameShortlyBefore(releasedAt, now) ? 'only ' : '')}`,
     wayBack?.set.ready === 0 && `the way back is to ${describeRelease(row, wayBack.set)}`,
     podsReadAt !== null && `its Pods cannot be read now, and were last read ${when(podsReadAt)}`,
     shareOneDeadline(attempts) &&

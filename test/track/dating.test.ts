@@ -62,6 +62,18 @@ test('a process that starts in a dip, or between two, does not say that they are
   expect(openIncident(last([100, { ...SHORT, restart: true }], [130, UP]), 'floor_breach')).toBeDefined();
 });
 
+test.each([
+  [600, 'rolled out only 9m40s ago'],
+  [3 * DAY, 'rolled out 2d23h ago'],
+])('a release that lost its pods at once is, %i s later, %s', async (later, words) => {
+  const items = scene({
+    finished: true,
+    lostAt: DAY + 60,
+    pods: Array(4).fill([unready, { since: DAY + 60 }]),
+  });
+  expect((await reportOf(items, DAY + later)).deployments[0].summary).toContain(words);
+});
+
 test('one dip ends at once, and a later one is another', () => {
   expect(openIncident(last([150], [200, SHORT], [230, UP]), 'floor_breach')).toBeUndefined();
   expect(
