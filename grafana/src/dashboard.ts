@@ -6,6 +6,7 @@ import {
 } from '@grafana/grafana-foundation-sdk/dashboard';
 import { findings, orphans, timeline } from './findings.ts';
 import { deploys, durations, endedRollouts, outcomes } from './history.ts';
+import { incidents } from './incidents.ts';
 import { newAgainstOld, podCounts } from './pods.ts';
 import { scorecard } from './scorecard.ts';
 import { stats } from './stats.ts';
@@ -24,6 +25,7 @@ export function buildDashboard(): Dashboard {
   const panels = [
     ...stats(),
     findings(),
+    incidents(),
     timeline(),
     orphans(),
     podCounts(),

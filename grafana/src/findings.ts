@@ -1,23 +1,10 @@
 // What needs a person now, and how it came about.
 import * as common from '@grafana/grafana-foundation-sdk/common';
-import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import * as statetimeline from '@grafana/grafana-foundation-sdk/statetimeline';
+import type * as statetimeline from '@grafana/grafana-foundation-sdk/statetimeline';
 import type * as table from '@grafana/grafana-foundation-sdk/table';
 import { CAUSE_REASONS } from '../../src/status/pod-trouble.ts';
 import { CAUSE_WORDS } from '../../src/words/causes.ts';
-import {
-  column,
-  DATASOURCE,
-  FOCUS,
-  legend,
-  line,
-  listing,
-  names,
-  PLACE,
-  STATE_NAMES,
-  thresholds,
-  valueHeadings,
-} from './parts.ts';
+import { column, FOCUS, lanes, listing, names, PLACE, STATE_NAMES, valueHeadings } from './parts.ts';
 import { CHOSEN, gravestTag, IN_NAMESPACE, INFO, KEY, perDeployment, UNSETTLED } from './promql.ts';
 
 // The new set names the container that changed. Outside a rollout there is only the first container's image.
@@ -75,31 +62,12 @@ export function findings(): table.PanelBuilder {
 
 export function timeline(): statetimeline.PanelBuilder {
   const everUnsettled = `last_over_time(${UNSETTLED}[$__range] @ end())`;
-  // A legend shows the name of a label that is missing, so the optional cluster is joined to the namespace here.
-  const prefixed = `label_replace(\n${gravestTag()}\nand on (${KEY}) ${everUnsettled},\n"prefix", "$1: ", "cluster", "(.+)")`;
-  const placed = `label_join(${prefixed}, "place", "", "prefix", "namespace")`;
-  return (
-    new statetimeline.PanelBuilder()
-      .title('Tags over time')
-      .description(
-        'The gravest tag of each Deployment that was not quiet at some point in the time range. A gap means no data.',
-      )
-      .datasource(DATASOURCE)
-      .span(16)
-      .height(9)
-      .unit('none')
-      .withTarget(line('A', placed, '{{place}}/{{deployment}}'))
-      .mappings([STATE_NAMES])
-      .thresholds(thresholds())
-      // Coloured by thresholds, this panel would show their ranges in place of the mapped names.
-      .colorScheme(
-        new dashboard.FieldColorBuilder().mode(dashboard.FieldColorModeId.Fixed).fixedColor('text'),
-      )
-      .mergeValues(true)
-      .spanNulls(false)
-      .showValue(common.VisibilityMode.Auto)
-      .legend(legend())
-  );
+  return lanes('Tags over time', `${gravestTag()}\nand on (${KEY}) ${everUnsettled}`, '{{deployment}}')
+    .description(
+      'The gravest tag of each Deployment that was not quiet at some point in the time range. A gap means no data.',
+    )
+    .span(16)
+    .mappings([STATE_NAMES]);
 }
 
 export function orphans(): table.PanelBuilder {

@@ -2,6 +2,7 @@
 import * as common from '@grafana/grafana-foundation-sdk/common';
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import * as prometheus from '@grafana/grafana-foundation-sdk/prometheus';
+import * as statetimeline from '@grafana/grafana-foundation-sdk/statetimeline';
 import * as table from '@grafana/grafana-foundation-sdk/table';
 import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
 import { TAG_TABLE, type Severity, type Tag } from '../../src/track/tags.ts';
@@ -90,6 +91,28 @@ export function graph(title: string, unit: string): timeseries.PanelBuilder {
         .mode(common.TooltipDisplayMode.Multi)
         .sort(common.SortOrder.Descending),
     );
+}
+
+/** A state timeline with one lane for each series. `name` follows the cluster and the namespace in its legend. */
+export function lanes(title: string, expr: string, name: string): statetimeline.PanelBuilder {
+  // A legend shows the name of a label that is missing, so the optional cluster is joined to the namespace here.
+  const prefixed = `label_replace(\n${expr},\n"prefix", "$1: ", "cluster", "(.+)")`;
+  const placed = `label_join(${prefixed}, "place", "", "prefix", "namespace")`;
+  return (
+    new statetimeline.PanelBuilder()
+      .title(title)
+      .datasource(DATASOURCE)
+      .height(9)
+      .unit('none')
+      .withTarget(line('A', placed, `{{place}}/${name}`))
+      .thresholds(thresholds())
+      // Coloured by thresholds, this panel would show their ranges in place of the mapped names.
+      .colorScheme(colorBy(dashboard.FieldColorModeId.Fixed).fixedColor('text'))
+      .mergeValues(true)
+      .spanNulls(false)
+      .showValue(common.VisibilityMode.Auto)
+      .legend(legend())
+  );
 }
 
 export const PLACE = { cluster: 'Cluster', namespace: 'Namespace' };

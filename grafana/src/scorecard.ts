@@ -14,11 +14,17 @@ const byTeam = (series: string): string => `label_replace(${series}, "team", "$1
 
 const RELEASE = 'kind="release"';
 /** A release that is still stuck has not ended, and counts too. */
-const RELEASES = `(${each('ended', RELEASE)} or ${each('failed', RELEASE)})`;
+const RELEASES = `(${each('ended', RELEASE)} or ${each('failed', RELEASE)} or ${each('mended', RELEASE)})`;
 const UNDONE = `label_replace(last_over_time(rollout_census_rollout_ended_seconds{${OF_TEAM}, undoes!=""}[$__range]), "revision", "$1", "undoes", "(.*)")`;
-const FAILED = `${RELEASES} and on (${ROLLOUT}) (${each('failed', RELEASE)} or ${UNDONE} or ${each('ended', 'outcome="rolled_back"')})`;
+/**
+ * A failure that the exporter was not there to see mended. In its first two minutes a wider outage can still clear a
+ * release, so a shorter one does not count.
+ */
+const LASTED = each('failed', RELEASE, 'max_over_time', ' > 120');
+const FAILING = `rollout_census_rollout_failed_seconds{${OF_TEAM}}`;
+const FAILED = `${RELEASES} and on (${ROLLOUT}) (${[each('mended', RELEASE), FAILING, LASTED, UNDONE].join(' or ')})`;
 const DEPLOYS = `count by (team) (${byTeam(RELEASES)})`;
-const MENDED = `${each('failed', RELEASE, 'max_over_time')} unless on (${ROLLOUT}) rollout_census_rollout_failed_seconds{${OF_TEAM}}`;
+const MENDED = `${each('mended', RELEASE, 'last_over_time', ' >= 0')} or (${LASTED} unless on (${ROLLOUT}) ${FAILING})`;
 
 const FIGURES = [
   {
@@ -30,7 +36,8 @@ const FIGURES = [
   },
   {
     title: 'Releases that failed',
-    description: 'The share that stalled, was rolled back, or was failing within an hour of its end.',
+    description:
+      'The share that was the suspect of an incident, was rolled back, or stalled with no other suspect and was replaced. Without --pods there are no suspects.',
     expr: `(count by (team) (${byTeam(FAILED)}) or 0 * ${DEPLOYS}) / ${DEPLOYS}`,
     unit: 'percentunit',
   },

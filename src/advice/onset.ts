@@ -9,7 +9,7 @@ import { isLongAfter, rolledOutAt } from './evidence.js';
 /** Two can be chance. */
 export const MANY = 3;
 const UNRELEASED = 2;
-const TOGETHER = 60_000;
+export const TOGETHER = 60_000;
 
 type Advised = History & { advice: { onset: number | null } };
 

@@ -3,26 +3,28 @@ import { doubts, emptyScopes, hasNoStatus, unreadPods } from '../gate/doubts.js'
 import type { Goal, Reading } from '../gate/goal.js';
 import { reportLines, uncheckedNotes, type Verdict } from '../gate/report.js';
 import { isQuiet } from '../history/state.js';
-import { PAGE_ITEMS } from '../kube/limits.js';
-import { describeFailure, describeScope, WHOLE_CLUSTER } from '../model/scope.js';
+import { describeScope, WHOLE_CLUSTER } from '../model/scope.js';
 import { createMonitor, refreshAll, type Monitor } from '../refresh/monitor.js';
-import { isWorthTelling, type Snapshot } from '../refresh/snapshot.js';
+import { isWorthTelling, rolloutsOf, type Snapshot } from '../refresh/snapshot.js';
+import type { ShowsChanges } from '../refresh/template-look.js';
 import { InputError } from '../text/input-error.js';
 import { ORPHAN_TAG, type AnyTag } from '../track/tags.js';
 import { jsonPieces } from '../views/json.js';
 import { lines } from '../views/line.js';
 import { censusMarkdown, gateMarkdown } from '../views/markdown.js';
-import { closingCount, table } from '../views/table.js';
+import { closingCount, historyTable, table } from '../views/table.js';
 import { UNTRIED, type CheckOptions } from './check-options.js';
 import { EXIT, isTerminal, type Io } from './io.js';
-import { createLog, openSource, scopesOf } from './open-source.js';
-import { createProgress } from './progress.js';
+import { openForOneRun, scopesOf } from './open-source.js';
 import { readApplied, subjectsOf, type Subjects } from './subjects.js';
 import { workloadReader } from './wait-reads.js';
 import { wait } from './wait.js';
 
 /** A controller writes a new Deployment's first status well within this. */
 const STATUS_GRACE = 1000;
+
+/** The rollouts that a table shows of a Deployment that is named. */
+const isAmongLatest: ShowsChanges = (revision, _, { revisions }) => revisions.indexOf(revision) < 5;
 
 const CODES: Record<Verdict, number> = {
   passed: EXIT.quiet,
@@ -45,17 +47,9 @@ export async function check(given: string[], asked: CheckOptions, io: Io): Promi
       '--wait cannot read standard input twice. For a dump, leave out --wait; for manifests, use -f instead of --from-file.',
     );
   const applied = await readApplied(options, io);
-  const progress = createProgress(io);
-  const source = await openSource(options, io, {
-    log: createLog(options, io),
-    warn: (text) => progress.say(`warning: ${text}`),
-    interactive: progress.live && options.fromFile === undefined && io.stdin().isTTY === true,
-    onProgress({ kind, scope }, count) {
-      if (count >= PAGE_ITEMS && !options.wait)
-        progress.show([`Listing ${kind}s in ${describeScope(scope)}: ${count} so far`]);
-    },
-  });
+  const { source, progress, onLookFailure } = await openForOneRun(options, io);
   const subjects = subjectsOf(given, applied, options, source.namespace);
+  const showsRollouts = options.output === 'table' && !options.wait && subjects.names.length > 0;
   const monitor = createMonitor({
     ...options,
     source,
@@ -65,9 +59,8 @@ export async function check(given: string[], asked: CheckOptions, io: Io): Promi
     maxAge: Infinity,
     readsAll: true,
     everyPod: options.wait,
-    // A read that fails is told with its row. A bug may have no row to be told with.
-    onLookFailure: (failure) =>
-      failure.reason === 'internal' && progress.say(`warning: ${describeFailure(failure)}`),
+    showsChanges: showsRollouts ? isAmongLatest : undefined,
+    onLookFailure,
   });
 
   if (options.wait) {
@@ -91,6 +84,10 @@ export async function check(given: string[], asked: CheckOptions, io: Io): Promi
   const errors = [...errorsOf(snapshot, subjects), ...(needsPods ? unreadPods(snapshot) : [])];
   const notes = [...warningsOf(snapshot, subjects, options), ...errors.map((text) => `error: ${text}`)];
   print(snapshot, options, io, (shown) => censusMarkdown(shown, closingCount(snapshot), notes));
+  if (showsRollouts && snapshot.rows.length > 0) {
+    const latest = rolloutsOf(snapshot, ({ row, rollout }) => isAmongLatest(rollout, 0, row));
+    io.stdout.write(['', 'Recent rollouts:', ...historyTable(latest), ''].join('\n'));
+  }
   notes.forEach(progress.say);
   if (errors.length > 0) return EXIT.cannotTell;
   return hasFinding ? EXIT.finding : EXIT.quiet;

@@ -4,12 +4,14 @@ import type { Api } from '../kube/cluster/session.js';
 import { connect } from '../kube/credentials/connection.js';
 import { withRefreshTimeout } from '../kube/deadline.js';
 import { fileSource } from '../kube/file/file-source.js';
-import { MIB } from '../kube/limits.js';
+import { MIB, PAGE_ITEMS } from '../kube/limits.js';
 import type { Source } from '../kube/source.js';
-import { WHOLE_CLUSTER } from '../model/scope.js';
+import type { Failure } from '../model/objects.js';
+import { describeFailure, describeScope, WHOLE_CLUSTER } from '../model/scope.js';
 import { InputError } from '../text/input-error.js';
 import type { Io } from './io.js';
 import type { CommonOptions } from './options.js';
+import { createProgress, type Progress } from './progress.js';
 import { VERSION } from './version.js';
 
 export interface Observers extends Partial<Pick<Api, 'onRequest' | 'onBytes' | 'onProgress'>> {
@@ -55,6 +57,30 @@ export async function openSource(options: CommonOptions, io: Io, observers: Obse
     read: (scope, signal) =>
       withRefreshTimeout({ ...limit, scope }, signal, (signal) => source.read(scope, signal)),
     namespace: 'default',
+  };
+}
+
+/** For a command that a person waits for. */
+export async function openForOneRun(
+  options: CommonOptions & { wait?: boolean },
+  io: Io,
+): Promise<{ source: Opened; progress: Progress; onLookFailure: (failure: Failure) => void }> {
+  const progress = createProgress(io);
+  const warn = (text: string): void => progress.say(`warning: ${text}`);
+  const source = await openSource(options, io, {
+    log: createLog(options, io),
+    warn,
+    interactive: progress.live && options.fromFile === undefined && io.stdin().isTTY === true,
+    onProgress({ kind, scope }, count) {
+      if (count >= PAGE_ITEMS && !options.wait)
+        progress.show([`Listing ${kind}s in ${describeScope(scope)}: ${count} so far`]);
+    },
+  });
+  // A read that fails is told with its row. A bug may have no row to be told with.
+  return {
+    source,
+    progress,
+    onLookFailure: (failure) => failure.reason === 'internal' && warn(describeFailure(failure)),
   };
 }
 

@@ -2,7 +2,16 @@
 import type { Address } from '../http/server.js';
 import { metricLabelName } from '../metrics/label-names.js';
 import { InputError } from '../text/input-error.js';
-import { duration, namespaceName, oneOf, positiveDuration, positiveInteger } from '../text/values.js';
+import { rfc3339 } from '../text/time.js';
+import {
+  anyDuration,
+  duration,
+  instant,
+  namespaceName,
+  oneOf,
+  positiveDuration,
+  positiveInteger,
+} from '../text/values.js';
 import { namespaceMatcher } from '../model/mute.js';
 import { isLabelKey, parseSelector } from '../model/selector.js';
 import { listOf, repeats, text, toggle, type OptionTable, type Values } from './option-spec.js';
@@ -166,5 +175,29 @@ export const SERVE = {
   },
 } satisfies OptionTable;
 
+/** A time, or how long ago. */
+const pastTime = (side: 'start' | 'end') => (value: string) =>
+  /^[\d.]+[a-z]/.test(value) ? rfc3339(Date.now() - anyDuration(value)) : instant(value, side);
+
+export const HISTORY = {
+  since: {
+    flags: '--since <time>',
+    help: 'rollouts that began at this time in UTC or later, or within this long, such as 7d; otherwise the last 24 hours',
+    parse: pastTime('start'),
+  },
+  until: {
+    flags: '--until <time>',
+    help: 'rollouts that began by this time, or this long ago',
+    parse: pastTime('end'),
+  },
+  output: {
+    flags: '-o, --output <format>',
+    help: 'table or json',
+    parse: oneOf(['table', 'json'] as const),
+    fallback: 'table',
+  },
+} satisfies OptionTable;
+
 export type CommonOptions = Values<typeof COMMON>;
 export type ServeOptions = CommonOptions & Values<typeof SERVE>;
+export type HistoryOptions = CommonOptions & Values<typeof HISTORY>;

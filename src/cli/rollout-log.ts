@@ -1,11 +1,13 @@
-// One log line for each rollout that starts, stalls, fails or ends, and for a closer look that fails.
+// One log line for each rollout and each incident that starts or ends, and for a closer look that fails.
 import type { Logger } from 'pino';
+import { lastBlame, lengthOf } from '../advice/record.js';
 import { durationOf, type Outcome } from '../history/revision.js';
 import { fullName, imagesOf, type Failure } from '../model/objects.js';
 import { describeFailure } from '../model/scope.js';
 import { printable } from '../text/printable.js';
-import { span } from '../text/time.js';
+import { rfc3339, span } from '../text/time.js';
 import type { RolloutEvent } from '../track/events.js';
+import { ENDED_WORDS, INCIDENT_WORDS } from '../words/incidents.js';
 import { summarize } from '../words/summary.js';
 
 const ENDINGS: Partial<Record<Outcome, string>> = {
@@ -14,7 +16,8 @@ const ENDINGS: Partial<Record<Outcome, string>> = {
   superseded: 'was superseded',
 };
 
-export function logEvent({ type: event, row, revision }: RolloutEvent, log: Logger): void {
+export function logEvent(happened: RolloutEvent, log: Logger): void {
+  const { type: event, row, revision } = happened;
   const { namespace, name: deployment } = row.status.deployment;
   const { number = null, returnsTo = null, outcome = null } = revision ?? {};
   const images = revision && imagesOf(revision.template).map(printable);
@@ -22,22 +25,36 @@ export function logEvent({ type: event, row, revision }: RolloutEvent, log: Logg
   const say = (words: string): string =>
     printable(`${fullName(row.status.deployment)} ${number ? `revision ${number}` : 'rollout'} ${words}`);
 
-  if (event === 'started') {
+  if ('incident' in happened) {
+    const { incident } = happened;
+    const { kind, startedAt, record } = incident;
+    const { cause, suspect } = lastBlame(incident) ?? {};
+    const blamed = {
+      kind,
+      startedAt: rfc3339(startedAt),
+      cause: cause?.reason ?? null,
+      suspect: suspect?.kind ?? null,
+    };
+    const [state, length] = [INCIDENT_WORDS[kind].state, lengthOf(incident, row.status.list.to)];
+    if (!record.endedBy)
+      log.warn({ ...fields, ...blamed, event: kind }, say(`is ${state}. ${summarize(row)}`));
+    else
+      log.info(
+        { ...fields, ...blamed, endedBy: record.endedBy, durationSeconds: Math.round(length / 1000) },
+        say(`is no longer ${state}, after ${span(length)}: ${ENDED_WORDS[record.endedBy]}.`),
+      );
+  } else if (event === 'started') {
     log.info(
       fields,
       say(`started: ${returnsTo ? `back to revision ${returnsTo}` : (images?.join(', ') ?? '')}.`),
     );
-  } else if (event === 'ended') {
+  } else {
     const durationSeconds = revision ? durationOf(revision) : null;
     const untried = revision?.fared === 'untried' ? 'was not tried, as no pods are wanted' : null;
     const how = (outcome && ENDINGS[outcome]) ?? untried ?? 'ended with no known outcome';
     const took = durationSeconds === null ? '' : ` after ${span(durationSeconds * 1000)}`;
     log.info({ ...fields, outcome, durationSeconds }, say(`${how}${took}.`));
-  } else
-    log.warn(
-      { ...fields, cause: row.diagnosis.cause?.reason ?? null, suspect: row.advice.suspect?.kind ?? null },
-      say(`is ${event}. ${summarize(row)}`),
-    );
+  }
 }
 
 /** A fault that lasts is logged once in a while, and not at every refresh. */

@@ -4,7 +4,7 @@ import { printable } from '../text/printable.js';
 import { addOptions, givenFor, readOptions } from './flags.js';
 import { EXIT, type Io } from './io.js';
 import { CHECK, WAIT_ONLY } from './check-options.js';
-import { COMMON, SERVE } from './options.js';
+import { COMMON, HISTORY, SERVE } from './options.js';
 import { VERSION } from './version.js';
 
 const SERVE_EXAMPLES = `
@@ -14,6 +14,8 @@ const CHECK_EXAMPLES = `
   rollout-census check -o table --findings          what needs a person, and why
   rollout-census check -n shop --wait -f app.yaml   gate a deploy
   kubectl get deploy,rs -A -o json | rollout-census check --from-file -`;
+const HISTORY_EXAMPLES = `
+  rollout-census history shop/web --since 7d        what was released, and how it went`;
 const EXIT_CODES = `
 Exit codes of check: 0 every Deployment is quiet, 1 one is not, 2 it cannot tell.`;
 const NOTES = `
@@ -45,7 +47,7 @@ function program(io: Io, done: (code: number) => void): Command {
     .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
     .addHelpText(
       'after',
-      `\nExamples:${SERVE_EXAMPLES}${CHECK_EXAMPLES}\n\nEach command has more options: rollout-census serve --help, rollout-census check --help.${EXIT_CODES}${NOTES}`,
+      `\nExamples:${SERVE_EXAMPLES}${CHECK_EXAMPLES}${HISTORY_EXAMPLES}\n\nEach command has more options, as in rollout-census check --help.${EXIT_CODES}${NOTES}`,
     );
   addOptions(root, COMMON);
 
@@ -57,7 +59,9 @@ function program(io: Io, done: (code: number) => void): Command {
     .action(async (_, command: Command) => {
       const [stray] = command.args;
       if (stray !== undefined)
-        throw new InputError(`Unknown command or argument "${stray}". The commands are serve and check.`);
+        throw new InputError(
+          `Unknown command or argument "${stray}". The commands are serve, check and history.`,
+        );
       const options = readOptions(command, { ...COMMON, ...SERVE }, io.env);
       done(await (await import('./serve.js')).serve(options, io));
     });
@@ -79,6 +83,16 @@ function program(io: Io, done: (code: number) => void): Command {
         );
       }
       done(await (await import('./check.js')).check(names, options, io));
+    });
+
+  addOptions(root.command('history'), HISTORY)
+    .description('print recent rollouts, from the ReplicaSets that the cluster keeps')
+    .argument('[name...]', 'only these Deployments: NAME or NAMESPACE/NAME')
+    .addHelpText('after', `\nExamples:${HISTORY_EXAMPLES}`)
+    .action(async (names: string[], _, command: Command) => {
+      // The variables of --until and --output are those of check, whose values do not fit here.
+      const options = { ...readOptions(command, COMMON, io.env), ...readOptions(command, HISTORY, {}) };
+      done(await (await import('./history.js')).history(names, options, io));
     });
   return root;
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
+import { isRecent } from '../history/revision.js';
 import { prefixOf } from '../http/address.js';
 import { listen } from '../http/server.js';
 import { watchWebConfig } from '../http/web-config-watch.js';
@@ -35,6 +36,7 @@ export async function serve(options: ServeOptions, io: Io): Promise<number> {
     ...options,
     source,
     scopes,
+    showsChanges: isRecent,
     onEvent(event) {
       own.onEvent(event);
       logEvent(event, log);

@@ -1,13 +1,13 @@
-// How a revision fared. The history, the suspect and the way back all go by this.
+// How a revision fared. The suspect and the way back both go by this.
 import { setsToRead } from '../status/diagnosis.js';
 import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
 import type { Status } from '../status/status.js';
-import { lostPodsOf, type Incident, type WithIncidents } from './incidents.js';
+import { lostPodsOf, type WithIncidents } from './incidents.js';
 import { emptiedAt, type NumberedSet } from './numbered-sets.js';
-import { hasEnded, lastTimeOf, sortTime, wasCutShort, type Fared, type Revision } from './revision.js';
+import { wasCutShort, type Fared, type Revision } from './revision.js';
 import { isRecovering } from './since.js';
 import { hasRolledOut, isQuiet } from './state.js';
-import { cameShortlyBefore, RECENT, shortSince } from './times.js';
+import { shortSince } from './times.js';
 
 interface Judged extends Pick<Revision, 'outcome' | 'watched'> {
   own: NumberedSet;
@@ -69,36 +69,4 @@ function hadFailedWhenReplaced(revision: Judged, now: WithIncidents, was: Status
   const wasSeen = was !== undefined && (was.newSet?.name !== set.name || shortSince(was) === short);
   const leftAt = number === set.revision ? emptiedAt(set) : null;
   return leftAt !== null && short < leftAt && !wasSeen;
-}
-
-/** Its stalls, and its failing pods. A release that has served for weeks has not failed when its database does. */
-export function incidentsAgainst(revision: Revision, incidents: readonly Incident[]): Incident[] {
-  const isOwn = ({ kind, startedAt }: Incident): boolean =>
-    // A template that stalls before it has a set does so under the number of the revision before.
-    (kind === 'stalled' && revision.watched && startedAt <= (revision.endedAt ?? Infinity)) ||
-    (kind === 'failing' &&
-      (revision.outcome === 'in_flight' || cameShortlyBefore(lastTimeOf(revision), startedAt)));
-  return incidents.filter((one) => one.revision === revision.number && one.longest !== null && isOwn(one));
-}
-
-/** It stalled, was rolled back, or was failing within an hour of its end. `revisions` are newest first. */
-export function hasFailed(
-  revision: Revision,
-  { status, incidents, revisions }: WithIncidents & { revisions: readonly Revision[] },
-): boolean | null {
-  const next = revisions.find(({ number }) => number !== null && number - 1 === revision.number);
-  if (next?.returnsTo || incidentsAgainst(revision, incidents).length > 0) return true;
-  if (revision.number === null && incidents.some(({ kind, holds }) => kind === 'stalled' && holds))
-    return true;
-  const mayHaveBeenUndone = next?.kind === null && !!next.set?.earlierRevisions.length;
-  // Only a process that watched it can know that it never stalled, and only while it keeps the incidents of that time.
-  const wasWatched = revision.watched && (sortTime(revision) ?? -Infinity) > status.list.to - RECENT;
-  return hasEnded(revision) && wasWatched && revision.fared !== 'failed' && !mayHaveBeenUndone ? false : null;
-}
-
-/** How long lists showed a revision to be stalled, or to serve nothing, in milliseconds. */
-export function timeIn(kind: 'stalled' | 'down', revision: Revision, { incidents }: WithIncidents): number {
-  return (kind === 'stalled' ? incidentsAgainst(revision, incidents) : incidents)
-    .filter((incident) => incident.kind === kind)
-    .reduce((sum, { heldFor }) => sum + (heldFor[revision.number ?? NaN] ?? 0), 0);
 }

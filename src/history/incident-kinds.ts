@@ -78,6 +78,12 @@ export const INCIDENT_KINDS = {
 
 export type IncidentKind = keyof typeof INCIDENT_KINDS;
 
+/** The revision that a problem now counts under. It is 0 for a template that has yet to get a set and a number. */
+export function numberAtStake({ status, rollout }: State): number {
+  const { newSet, setsRead, deployment, revision } = status;
+  return rollout && !newSet && setsRead && !deployment.paused ? 0 : (revision ?? 0);
+}
+
 export function pausedSince(status: Status): number | null {
   const condition = conditionOf(status.deployment, 'Progressing');
   if (condition?.reason === 'DeploymentPaused') return condition.updatedAt;

@@ -2,14 +2,20 @@
 import { conditionOf } from '../model/objects.js';
 import { LONG_RUN } from '../status/crashes.js';
 import { wantsPods, type Status } from '../status/status.js';
-import { INCIDENT_KINDS, type IncidentKind, type IncidentRule, type Situation } from './incident-kinds.js';
+import {
+  INCIDENT_KINDS,
+  numberAtStake,
+  type IncidentKind,
+  type IncidentRule,
+  type Situation,
+} from './incident-kinds.js';
 import { followLostPods, recoveredBetween } from './lost-pods.js';
 import type { State } from './state.js';
 import { RECENT } from './times.js';
 
 const MINUTE = 60_000;
 /** Of each kind, for one Deployment. */
-const MOST_KEPT = 20;
+export const MOST_KEPT = 20;
 /** Dips below the floor that are closer than this are one incident. */
 const BETWEEN_DIPS = 2 * MINUTE;
 
@@ -27,7 +33,7 @@ export interface Incident {
   mustServe: number;
   /** The longest that it has held, with no break but between dips. Null if only an earlier process can have seen it hold. */
   longest: number | null;
-  /** How long lists have shown it to hold, by revision. */
+  /** How long lists have shown it to hold, by `numberAtStake`. */
   heldFor: Readonly<Record<number, number>>;
   /** For a shortage of pods, as in `followLostPods`. */
   lostPods: boolean | null;
@@ -138,6 +144,7 @@ function held(incident: Incident, step: Step): Incident {
   const startedAt = longest === null ? since : Math.min(since, incident.startedAt);
   const dipsAgain = kind === 'floor_breach' && longest !== null && !isUnbroken && step.lostPods === true;
   const betweenDips = dipsAgain ? BETWEEN_DIPS : mustServe;
+  const number = numberAtStake(step);
   const inRevision = list.to - Math.max(since, rollout?.startedAt ?? newSet?.createdAt ?? since);
   const added = Math.max(0, Math.min(inRevision, incident.holds ? elapsed : Infinity));
   // Its pods may have served from just after the list before the one that first showed them.
@@ -151,7 +158,7 @@ function held(incident: Incident, step: Step): Incident {
     changedAt: since,
     mustServe: kind === 'floor_breach' ? betweenDips : Math.min(LONG_RUN, Math.max(mustServe, 2 * served)),
     longest: Math.max(longest ?? 0, list.to - (kind === 'floor_breach' && betweenDips ? startedAt : since)),
-    heldFor: { ...heldFor, [revision ?? 0]: (heldFor[revision ?? 0] ?? 0) + added },
+    heldFor: { ...heldFor, [number]: (heldFor[number] ?? 0) + added },
     lostPods: step.lostPods,
     progress: progressOf(incident.progress, status),
   };

@@ -30,6 +30,21 @@ export function ownChangeCause(own: NumberedSet, previous: NumberedSet | undefin
   return isOwn ? set.changeCause.text : null;
 }
 
+/**
+ * The newest revision whose cause the next one has too, or 0. A cause that is written ahead of its release lands on
+ * the set of the release before, and is then inherited. So up to that revision, each set may hold the next one's cause.
+ */
+export function lastDoubtfulCause(
+  sets: ReadonlyMap<number, NumberedSet>,
+  known: ReadonlyMap<number | null, Revision>,
+): number {
+  const inherits = ({ number, set }: NumberedSet): boolean =>
+    !!set.changeCause &&
+    set.changeCause.digest === sets.get(number - 1)?.set.changeCause?.digest &&
+    known.get(number)?.kind !== 'restart';
+  return ([...sets.values()].findLast(inherits)?.number ?? 1) - 1;
+}
+
 /** A writer's time is that of its last change to any field, so it counts only if no other wrote since the revision before. */
 export function writerOf(
   { writers }: Deployment,

@@ -31,16 +31,18 @@ export interface Revision {
   endedAt: number | null;
   /** If its start is unknown, the nearest event of a neighbouring rollout. Used only for sorting. */
   estimatedStart: number | null;
-  /** When it failed, for as long as the Deployment has not been quiet since. */
-  unrecoveredSince: number | null;
   /** This process saw it begin or saw it in flight, so its end is news. */
   watched: boolean;
+  /** It saw it begin, and has missed no list since that could have shown it to fail. */
+  watchedThroughout: boolean;
   /** A consistent list has shown that it is no longer in flight, with or without an outcome. */
   over: boolean;
   /** The set of the revision before, while the two templates are still to be compared. */
   comparesWith: string | null;
   changes: Change[] | null;
   changeCause: string | null;
+  /** This process saw the two arrive together. */
+  cameWithCause: boolean;
   /** A field manager. */
   writtenBy: string | null;
 }
@@ -69,6 +71,20 @@ export function lastTimeOf(revision: Revision): number | null {
 
 export function isRecent(revision: Revision, now: number): boolean {
   return revision.outcome === 'in_flight' || (lastTimeOf(revision) ?? -Infinity) >= now - RECENT;
+}
+
+/** The times between which it began. `revisions` are newest first. */
+export function startBounds(revision: Revision, revisions: readonly Revision[]): [number, number] {
+  const { startedAt, endedAt, set } = revision;
+  if (startedAt !== null) return [startedAt, startedAt];
+  const index = revisions.indexOf(revision);
+  const starts = (some: readonly Revision[]): number[] => some.flatMap((one) => one.startedAt ?? []);
+  // A set is written when it is returned to.
+  const latest = [endedAt, revision.number === null ? null : set?.specWrittenAt].map((at) => at ?? Infinity);
+  return [
+    Math.max(...starts(revisions.slice(index))),
+    Math.min(...latest, ...starts(revisions.slice(0, index))),
+  ];
 }
 
 /** For a rollback in flight, the revision that it returns to. `revisions` are newest first. */

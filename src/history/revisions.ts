@@ -1,13 +1,13 @@
 // Keeps the record of a Deployment's revisions, from what its sets show and what earlier lists showed.
 import type { Change } from '../model/template.js';
 import type { Status } from '../status/status.js';
-import { howItFared, incidentsAgainst } from './fared.js';
+import { howItFared } from './fared.js';
 import type { WithIncidents } from './incidents.js';
 import { emptiedAt, isRollbackFrom, numberSets, type NumberedSet } from './numbered-sets.js';
-import { kindOf, ownChangeCause, writerOf } from './origin.js';
+import { kindOf, lastDoubtfulCause, ownChangeCause, writerOf } from './origin.js';
 import { endingOf } from './outcome.js';
 import { hasEnded, isRecent, pairOf, sortTime, type Revision } from './revision.js';
-import { isQuiet } from './state.js';
+import { cameShortlyBefore } from './times.js';
 
 export interface History extends WithIncidents {
   /** Newest first. */
@@ -23,6 +23,7 @@ interface Lists {
   updated: Map<number | null, Revision>;
   /** A higher number is news. */
   highestKnown: number;
+  lastDoubtfulCause: number;
 }
 
 export function followRevisions(
@@ -35,13 +36,15 @@ export function followRevisions(
   const highestSeen = Math.max(earlier[0]?.number ?? 0, before?.status.revision ?? 0);
   // A Deployment that comes into view with several revisions is not new, and its past is no news.
   const hasPast = !before && (list.previous === null || (status.revision ?? 0) > 1);
+  const [sets, known] = [numberSets(status), new Map(earlier.map((one) => [one.number, one]))];
   const lists: Lists = {
     now,
     was: before?.status,
-    sets: numberSets(status),
-    known: new Map(earlier.map((revision) => [revision.number, revision])),
+    sets,
+    known,
     updated: new Map(),
     highestKnown: hasPast ? Infinity : highestSeen,
+    lastDoubtfulCause: lastDoubtfulCause(sets, known),
   };
   // A set from a change that was made between the two lists waits for the next refresh.
   const highest = Math.max(deployment.revision ?? Infinity, newSet?.revision ?? 0, highestSeen);
@@ -82,7 +85,8 @@ function revisionOf(own: NumberedSet, lists: Lists): Revision {
   const hadFailed = (was ?? known.get(usedBefore))?.fared === 'failed';
   const completedBefore = set.earlierRevisions.some((use) => updated.get(use)?.outcome === 'completed');
   const changes = was?.changes ?? null;
-  const revision: Revision = {
+  const mayStillFail = !was?.over || cameShortlyBefore(was.endedAt, status.list.previous?.to ?? null);
+  return {
     number,
     set: was && number !== set.revision ? was.set : set,
     template: set.template,
@@ -96,17 +100,15 @@ function revisionOf(own: NumberedSet, lists: Lists): Revision {
       startedAt === null
         ? (was?.estimatedStart ?? (Math.max(previousStart ?? 0, displacedAt ?? 0) || null))
         : null,
-    unrecoveredSince: null,
     watched,
+    watchedThroughout:
+      (was?.watchedThroughout ?? number > highestKnown) && !(status.list.afterFailure && mayStillFail),
     over: outcome !== 'in_flight' && (status.consistent || !!was?.over),
     comparesWith: was ? was.comparesWith : (previous?.set.name ?? null),
     changes,
-    // People often annotate just after a release. The set of an earlier revision may since have been used again.
-    changeCause: (was && !isCurrent ? null : ownChangeCause(own, previous)) ?? was?.changeCause ?? null,
+    ...changeCauseOf(own, was, lists),
     writtenBy: was?.writtenBy ?? writerOf(status.deployment, startedAt, previousStart),
   };
-  if (!isQuiet(now)) revision.unrecoveredSince = was?.unrecoveredSince ?? failedAt(revision, next, now);
-  return revision;
 }
 
 function outcomeOf(
@@ -126,14 +128,17 @@ function outcomeOf(
   return ending || { outcome: null, endedAt: null };
 }
 
-/** Null unless it is stalled, failing or being rolled back now. */
-function failedAt(revision: Revision, next: NumberedSet | undefined, now: WithIncidents): number | null {
-  const { status, rollout, incidents } = now;
-  if (rollout && next?.isRollback && next.set === status.newSet) return next.startedAt ?? status.list.to;
-  const starts = incidentsAgainst(revision, incidents).flatMap(({ holds, startedAt }) =>
-    holds ? startedAt : [],
-  );
-  return starts.length > 0 ? Math.min(...starts) : null;
+function changeCauseOf(
+  own: NumberedSet,
+  was: Revision | undefined,
+  { sets, highestKnown, lastDoubtfulCause }: Lists,
+): Pick<Revision, 'changeCause' | 'cameWithCause'> {
+  const { number, set } = own;
+  // A set that is used again no longer shows the cause of its earlier use.
+  if (was && (was.cameWithCause || number !== set.revision))
+    return { changeCause: was.changeCause, cameWithCause: was.cameWithCause };
+  const changeCause = number > lastDoubtfulCause ? ownChangeCause(own, sets.get(number - 1)) : null;
+  return { changeCause, cameWithCause: changeCause !== null && !was && number > highestKnown };
 }
 
 /** A rollout whose set the controller has yet to make or number, or whose sets were not listed. */
@@ -151,12 +156,13 @@ function unnumbered({ now: { status, rollout }, sets }: Lists): Revision {
     startedAt: rollout?.startedAt ?? null,
     endedAt: null,
     estimatedStart: deployment.specWrittenAt,
-    unrecoveredSince: null,
     watched: true,
+    watchedThroughout: false,
     over: false,
     comparesWith: null,
     changes: null,
     changeCause: null,
+    cameWithCause: false,
     writtenBy: null,
   };
 }
@@ -167,7 +173,6 @@ function withoutSet(revision: Revision, now: WithIncidents): Revision {
   return {
     ...revision,
     outcome: revision.outcome === 'in_flight' && !isInFlight ? null : revision.outcome,
-    unrecoveredSince: isQuiet(now) ? null : revision.unrecoveredSince,
     over: revision.over || status.consistent,
     comparesWith: status.torn ? revision.comparesWith : null,
   };

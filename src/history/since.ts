@@ -2,6 +2,7 @@
 import type { Status } from '../status/status.js';
 import { INCIDENT_KINDS, isExactStart, pausedSince, type IncidentKind } from './incident-kinds.js';
 import type { Incident, WithIncidents } from './incidents.js';
+import type { Revision } from './revision.js';
 import { cameBackFromOutage } from './times.js';
 
 export function openIncident({ incidents }: WithIncidents, kind: IncidentKind): Incident | undefined {
@@ -38,6 +39,13 @@ export function isRecovering(found: WithIncidents): boolean {
   const outage = openIncident(found, 'outage');
   // A new process did not see the outage, but the cluster may show that there was one.
   return !!outage && !found.status.noneReady && (outage.longest !== null || cameBackFromOutage(found.status));
+}
+
+/** How long lists showed a revision to be stalled, or to serve nothing, in milliseconds. */
+export function timeIn(kind: 'stalled' | 'down', { number }: Revision, { incidents }: WithIncidents): number {
+  return incidents
+    .filter((incident) => incident.kind === kind && (number !== null || incident.endedAt === null))
+    .reduce((sum, { heldFor }) => sum + (heldFor[number ?? 0] ?? 0), 0);
 }
 
 /** When it lost pods or began to fail, however often it has served for a moment since. */

@@ -4,18 +4,19 @@ import { Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { hasData, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
-import { applyFilter, filterRollouts, parseFilter, type Filter } from '../views/filter.js';
-import { array, jsonDocument, jsonPieces } from '../views/json.js';
+import { applyFilter, parseFilter, type Filter } from '../views/filter.js';
+import { incidentPieces, rolloutPieces } from '../views/history-json.js';
+import { jsonPieces } from '../views/json.js';
 import { loadAssets } from '../views/page/assets.js';
 import type { PageContext } from '../views/page/context.js';
 import { deploymentPage } from '../views/page/deployment-page.js';
 import { html } from '../views/page/html.js';
+import { incidentsPage } from '../views/page/incidents-page.js';
 import { messagePage, type Page } from '../views/page/layout.js';
 import { listPage } from '../views/page/list-page.js';
 import { missingPage } from '../views/page/missing-page.js';
 import { rolloutsPage } from '../views/page/rollouts-page.js';
 import { TABS, type Tab } from '../views/page/view.js';
-import { rolloutJson } from '../views/rollouts-json.js';
 import { queryOf, rootFrom } from './address.js';
 
 /** All that the routes can reach. None of it leads to the API server. */
@@ -26,9 +27,9 @@ export interface Site extends Pick<PageContext, 'oldAfter' | 'fromFile' | 'label
   prefix: string;
 }
 
-const SIGNPOST = html`A Deployment is at <code>deployments/NAMESPACE/NAME</code>, recent rollouts at
-  <code>rollouts</code>, the metrics at <code>metrics</code> and the JSON at <code>api/v1/census</code>.
-  Behind a proxy that adds a path, set <code>--web.external-url</code>.`;
+const SIGNPOST = html`A Deployment is at <code>deployments/NAMESPACE/NAME</code>, the past at
+  <code>incidents</code> and <code>rollouts</code>, the metrics at <code>metrics</code> and the JSON at
+  <code>api/v1/census</code>. Behind a proxy that adds a path, set <code>--web.external-url</code>.`;
 
 export const PROBES: readonly string[] = ['/healthz', '/readyz'];
 
@@ -55,11 +56,8 @@ export function addRoutes(app: FastifyInstance, site: Site): void {
   addList(app, site, '', listPage, (snapshot, filter) =>
     jsonPieces(applyFilter(snapshot, filter), site.labelKeys),
   );
-  addList(app, site, 'rollouts', rolloutsPage, (snapshot, filter) =>
-    jsonDocument(snapshot, [
-      array('rollouts', filterRollouts(snapshot, filter), (one) => rolloutJson(one, site.labelKeys)),
-    ]),
-  );
+  addList(app, site, 'incidents', incidentsPage, incidentPieces);
+  addList(app, site, 'rollouts', rolloutsPage, rolloutPieces);
 
   app.get<{ Params: Record<'namespace' | 'name', string> }>(
     '/deployments/:namespace/:name',
@@ -88,7 +86,7 @@ function addList(
   site: Site,
   tab: Tab,
   page: (context: PageContext, query: URLSearchParams) => Page,
-  pieces: (snapshot: Snapshot, filter: Filter) => Iterable<string>,
+  pieces: (snapshot: Snapshot, filter: Filter, labelKeys: readonly string[]) => Iterable<string>,
 ): void {
   const { json, keys } = TABS[tab];
   app.get(`/${tab}`, (request, reply) => send(reply, page(contextOf(site, request), queryOf(request.url))));
@@ -97,10 +95,10 @@ function addList(
     const query = queryOf(request.url);
     const unknown = [...query.keys()].find((key) => !keys.some((known) => known === key));
     if (unknown !== undefined) throw new InputError(`"${unknown}" is not a filter; use ${keys.join(', ')}.`);
-    const { filter, mistakes } = parseFilter(query, snapshot, keys);
+    const { filter, mistakes } = parseFilter(query, snapshot, TABS[tab]);
     if (mistakes.length > 0) throw new InputError(mistakes.join(' '));
     reply.code(hasData(snapshot) ? 200 : 503).type('application/json; charset=utf-8');
-    return reply.send(Readable.from(pieces(snapshot, filter), { objectMode: false }));
+    return reply.send(Readable.from(pieces(snapshot, filter, site.labelKeys), { objectMode: false }));
   });
 }
 

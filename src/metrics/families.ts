@@ -1,4 +1,6 @@
 // Every series that comes from a snapshot. A value of null is unknown, and has no sample.
+import { failureOf } from '../advice/failed.js';
+import { isRecorded, lastBlame } from '../advice/record.js';
 import { durationOf, hasEnded, lastTimeOf, rollingBackTo } from '../history/revision.js';
 import { stallsAt } from '../history/rollout.js';
 import { isRecovering } from '../history/since.js';
@@ -29,6 +31,16 @@ function perLiveSet(count: 'desired' | 'available'): PerRow {
       }
     },
   };
+}
+
+function failuresOf(row: Row): { since: number; until: number | null; labels: Record<string, string> }[] {
+  const mayHaveAny = row.incidents.length > 0 || row.revisions.some(({ returnsTo }) => returnsTo !== null);
+  return (mayHaveAny && !row.status.list.isDump ? row.revisions : []).flatMap((revision) => {
+    const failure = failureOf(revision, row);
+    return failure
+      ? { ...failure, labels: { revision: String(revision.number), kind: revision.kind ?? 'unknown' } }
+      : [];
+  });
 }
 
 function perScope(value: (scope: ScopeStatus) => number | null): PerSnapshot {
@@ -226,12 +238,32 @@ export const FAMILIES: readonly Metric[] = [
   },
   {
     name: 'rollout_census_rollout_failed_seconds',
-    help: 'Since a rollout stalled, began failing or was rolled back, until its Deployment is quiet again.',
+    help: 'How long ago a release failed, until its Deployment is whole again.',
     copiesLabels: true,
-    ofRow({ revisions, status: { list } }, emit) {
-      for (const { number, kind, unrecoveredSince: since } of list.isDump ? [] : revisions)
-        if (since !== null)
-          emit(Math.max(0, list.to - since) / 1000, { revision: String(number), kind: kind ?? 'unknown' });
+    ofRow(row, emit) {
+      for (const { since, until, labels } of failuresOf(row))
+        if (until === null) emit(Math.max(0, row.status.list.to - since) / 1000, labels);
+    },
+  },
+  {
+    name: 'rollout_census_rollout_mended_seconds',
+    help: 'For an hour after a failed release is mended, how long that took; NaN if unknown.',
+    copiesLabels: true,
+    ofRow(row, emit, now) {
+      for (const { since, until, labels } of failuresOf(row))
+        if (until !== null && until > now - HOUR) emit(Math.max(0, until - since) / 1000, labels);
+    },
+  },
+  {
+    name: 'rollout_census_incident_start_timestamp_seconds',
+    help: 'When each incident began that is not over, with its cause and suspect.',
+    copiesLabels: true,
+    ofRow({ incidents }, emit) {
+      for (const incident of incidents.filter(isRecorded).filter(({ endedAt }) => endedAt === null)) {
+        const { cause, suspect } = lastBlame(incident) ?? {};
+        const { kind, startedAt } = incident;
+        emit(seconds(startedAt), { kind, cause: cause?.reason ?? '', suspect: suspect?.kind ?? '' });
+      }
     },
   },
   ...INCIDENT_METRICS,

@@ -8,6 +8,8 @@ export interface ListTime {
   /** How far the API server's clock has jumped since the list before. Whatever is being timed moves with it. */
   clockJump: number;
   isDump: boolean;
+  /** An attempt to list has failed since the list before, so something may have been missed. */
+  afterFailure?: boolean;
   /** Null for the first list of this process, and for every dump. */
   previous: Pick<ListTime, 'from' | 'to' | 'wall'> | null;
 }

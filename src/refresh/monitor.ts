@@ -5,18 +5,21 @@ import { serverClock } from '../kube/server-clock.js';
 import { asReadError, ReadError, type Source } from '../kube/source.js';
 import type { ListTime } from '../model/list-time.js';
 import { narrow, type Narrowing } from '../model/narrow.js';
-import type { Family } from '../model/objects.js';
+import type { Family, Listing } from '../model/objects.js';
 import { describeFailure, describeScope } from '../model/scope.js';
 import { steadyNow } from '../text/time.js';
 import { eventsBetween, type RolloutEvent } from '../track/events.js';
 import type { Row } from '../track/row.js';
-import { isAtRest, step, stepWithOnset, type Settings } from '../track/step.js';
+import { isAtRest, step, stepDeleted, stepWithOnset, type Settings } from '../track/step.js';
 import { attempt, shareOf, type Look } from './closer-look.js';
 import { awaitingEvents, lookAtEvents } from './event-look.js';
 import { lookAtPods } from './pod-look.js';
-import { assemble, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
+import { assemble, incidentsOf, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
 import { staleAnswerFilter } from './stale-answers.js';
-import { lookAtTemplates } from './template-look.js';
+import { lookAtTemplates, type ShowsChanges } from './template-look.js';
+
+/** Of a scope: how many deleted Deployments are kept for their incidents. */
+const MOST_DELETED = 1000;
 
 export interface MonitorSettings extends Narrowing, Settings {
   source: Source;
@@ -27,6 +30,8 @@ export interface MonitorSettings extends Narrowing, Settings {
   sweepInterval: number;
   /** Each closer look reads all that is due, since there may be no next one. */
   readsAll?: boolean;
+  /** The revisions whose templates are compared for the history. */
+  showsChanges?: ShowsChanges | undefined;
   /** The wall clock only stamps what is reported. Everything is measured on the steady one. */
   clocks?: { wall: () => number; steady: () => number };
   onEvent?: (event: RolloutEvent) => void;
@@ -57,6 +62,8 @@ interface Scope {
   /** The Deployments, by UID, and the orphans of its last good list. */
   rows: Map<string, Row>;
   orphans: Orphan[];
+  /** Oldest first. */
+  deleted: Row[];
   /** Those that are not asked about and lack pods. They are never shown, but may prove a wider outage. */
   leftOut: Row[];
   /** On the steady clock: the end of that list, and when Pods were last asked for. */
@@ -69,7 +76,7 @@ function unread(scope: string, source: Source): Scope {
   const never = { lastSuccess: null, firstSuccess: null, readAt: null };
   const status = { scope, up: false, ...never, hasData: false, failure: null, malformed: [], pods: null };
   const times = { timeOf: serverClock(source.live), listedAt: 0, podsAskedAt: 0 };
-  return { status, ...times, rows: new Map(), orphans: [], leftOut: [], looking: false };
+  return { status, ...times, rows: new Map(), orphans: [], deleted: [], leftOut: [], looking: false };
 }
 
 export function createMonitor(settings: MonitorSettings): Monitor {
@@ -102,6 +109,17 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     return announce(before, step(before, family, list, settings));
   }
 
+  /** One that --selector no longer picks, or that cannot be understood, has not been deleted. */
+  function deletedAmong(missing: Row[], { families, malformed }: Listing, list: ListTime): Row[] {
+    if (missing.length === 0) return [];
+    const present = new Set(
+      [...families.map(({ deployment }) => deployment), ...malformed].map(({ uid }) => uid),
+    );
+    return missing
+      .filter(({ status, incidents }) => incidents.length > 0 && !present.has(status.deployment.uid))
+      .map((row) => announce(row, stepDeleted(row, list, settings)));
+  }
+
   /** Only the whole fleet shows a wider outage, so this follows whatever can show that pods were lost. */
   function markOnsets(): void {
     const all = [...scopes.values()];
@@ -123,12 +141,18 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     const { families, malformed, doubt: failure = null } = listing;
     scope.listedAt = steady();
     const list = scope.timeOf(listing, { from, to: scope.listedAt, wall: wall() });
+    list.afterFailure = !scope.status.up;
+    const before = scope.rows;
     scope.rows = new Map(
       families.map((family) => {
         const { uid } = family.deployment;
-        return [uid, nextRow(scope.rows.get(uid), family, list)];
+        return [uid, nextRow(before.get(uid), family, list)];
       }),
     );
+    const missing = [...before].filter(([uid]) => !scope.rows.has(uid)).map(([, row]) => row);
+    scope.deleted = [...scope.deleted, ...(list.isDump ? [] : deletedAmong(missing, whole, list))]
+      .filter((row) => !scope.rows.has(row.status.deployment.uid) && incidentsOf([row], list.to).length > 0)
+      .slice(-MOST_DELETED);
     scope.leftOut = whole.families
       .filter(
         ({ deployment: { uid, counts, desired } }) => !scope.rows.has(uid) && (counts?.ready ?? 0) < desired,
@@ -196,7 +220,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
       scope.looking = true;
       await attempt(look, async () => {
         if (settings.pods) await readPods(scope, look);
-        await lookAtTemplates(look, rowsOf(scope), scope.status.readAt ?? 0);
+        await lookAtTemplates(look, rowsOf(scope), scope.status.readAt ?? 0, settings.showsChanges);
       }).finally(() => (scope.looking = false));
     },
     snapshot() {
@@ -209,6 +233,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
       return (snapshot ??= assemble(
         all.map(({ status }) => status),
         all.map((scope) => ({ rows: rowsOf(scope), orphans: scope.status.hasData ? scope.orphans : [] })),
+        all.flatMap(({ status, deleted }) => (status.hasData ? deleted : [])),
       ));
     },
   };

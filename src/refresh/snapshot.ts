@@ -1,7 +1,9 @@
 // What every view reads: the rows of all scopes, and how well each scope is being read.
-import { isRecent, sortTime, type Revision } from '../history/revision.js';
+import { isRecorded, type Recorded } from '../advice/record.js';
+import { sortTime, type Revision } from '../history/revision.js';
 import { isRecovering } from '../history/since.js';
 import { isQuiet } from '../history/state.js';
+import { RECENT } from '../history/times.js';
 import type { Failure, Labels, ListedSet, Malformed } from '../model/objects.js';
 import { WHOLE_CLUSTER } from '../model/scope.js';
 import type { Row } from '../track/row.js';
@@ -42,6 +44,8 @@ export interface ScopeStatus {
 /** Rows are findings, then quiet ones; rows and orphans are by namespace and name. */
 export interface Snapshot extends Census {
   scopes: ScopeStatus[];
+  /** The last rows of Deployments that have gone, for their incidents. */
+  deleted: Row[];
   /** The newest `readAt` of its scopes. */
   now: number | null;
 }
@@ -61,7 +65,7 @@ export function orphanOf(
   };
 }
 
-export function assemble(scopes: ScopeStatus[], parts: Census[]): Snapshot {
+export function assemble(scopes: ScopeStatus[], parts: Census[], deleted: Row[] = []): Snapshot {
   const times = scopes.flatMap(({ readAt }) => readAt ?? []);
   const [findings, quiet]: [Row[], Row[]] = [[], []];
   for (const { rows } of parts) for (const row of rows) (isQuiet(row) ? quiet : findings).push(row);
@@ -69,6 +73,7 @@ export function assemble(scopes: ScopeStatus[], parts: Census[]): Snapshot {
     rows.sort((a, b) => byName(a.status.deployment, b.status.deployment));
   return {
     scopes,
+    deleted,
     now: times.length > 0 ? Math.max(...times) : null,
     rows: inOrder(findings).concat(inOrder(quiet)),
     orphans: parts.flatMap((part) => part.orphans).sort(byName),
@@ -103,14 +108,30 @@ export interface RecentRollout {
   rollout: Revision;
 }
 
-/** By its start, newest first. By default, every rollout that was under way in the last 24 hours. */
-export function recentRollouts(
-  { rows, now }: Pick<Snapshot, 'rows' | 'now'>,
-  keeps = (rollout: Revision): boolean => isRecent(rollout, now ?? Infinity),
-): RecentRollout[] {
+/** By their start, newest first. */
+export function rolloutsOf({ rows, now }: Snapshot, keeps: (one: RecentRollout) => boolean): RecentRollout[] {
   return rows
-    .flatMap((row) => row.revisions.filter(keeps).map((rollout) => ({ row, rollout })))
+    .flatMap((row) => row.revisions.map((rollout) => ({ row, rollout })).filter(keeps))
     .sort((a, b) => (sortTime(b.rollout) ?? now ?? 0) - (sortTime(a.rollout) ?? now ?? 0));
+}
+
+export interface RecentIncident {
+  row: Row;
+  incident: Recorded;
+}
+
+/** Those that are open or ended in the last 24 hours, newest first. */
+export function incidentsOf(rows: readonly Row[], now: number | null): RecentIncident[] {
+  return rows
+    .flatMap((row) => row.incidents.filter(isRecorded).map((incident) => ({ row, incident })))
+    .filter(({ incident }) => (incident.endedAt ?? Infinity) > (now ?? 0) - RECENT)
+    .sort((a, b) => b.incident.startedAt - a.incident.startedAt);
+}
+
+/** Since when this process has read every scope that it has read at all. */
+export function watchingSince({ scopes }: Snapshot): number | null {
+  const times = scopes.flatMap(({ firstSuccess }) => firstSuccess ?? []);
+  return times.length > 0 ? Math.max(...times) : null;
 }
 
 function byName(a: { namespace: string; name: string }, b: { namespace: string; name: string }): number {

@@ -1,11 +1,14 @@
 // The closer look at templates: what changed. Each pair is read once, compared and dropped.
+import { hasFailed } from '../advice/failed.js';
 import { compareTemplates } from '../history/changes.js';
-import { isRecent, pairOf, sortTime } from '../history/revision.js';
+import { pairOf, sortTime, type Revision } from '../history/revision.js';
 import { ReadError, type ObjectName } from '../kube/source.js';
 import type { Row } from '../track/row.js';
 import { stepWithTemplates } from '../track/step.js';
 import { worstFirst } from '../track/tags.js';
 import { attempt, roundsOf, type Look } from './closer-look.js';
+
+export type ShowsChanges = (revision: Revision, now: number, row: Row) => boolean;
 
 interface Pair {
   row: Row;
@@ -13,14 +16,19 @@ interface Pair {
   wanted: ObjectName[];
 }
 
-/** Troubled Deployments come first, and the recent history gets what is left of the round. */
-export async function lookAtTemplates(look: Look, rows: readonly Row[], now: number): Promise<void> {
+/** Troubled Deployments come first, and the history gets what is left of the round: failed releases, then the newest. */
+export async function lookAtTemplates(
+  look: Look,
+  rows: readonly Row[],
+  now: number,
+  shows?: ShowsChanges,
+): Promise<void> {
   const forAdvice = worstFirst(rows.filter(({ advice }) => advice.comparesWith)).flatMap(pairForAdvice);
   const taken = new Map(forAdvice.map(({ row, pair }) => [row, pair]));
-  const forHistory = (look.readsAll ? [] : rows)
-    .flatMap((row) => pairsForHistory(row, now))
+  const forHistory = rows
+    .flatMap((row) => (shows ? pairsForHistory(row, now, shows) : []))
     .filter(({ row, pair }) => taken.get(row) !== pair)
-    .sort((a, b) => b.at - a.at);
+    .sort((a, b) => Number(b.failed) - Number(a.failed) || b.at - a.at);
   for (const round of roundsOf(look, [...forAdvice, ...forHistory], 2)) {
     const read = await Promise.all(round.map((pair) => compare(look, pair)));
     if (!read.includes(true)) return;
@@ -39,13 +47,18 @@ function pairForAdvice(row: Row): Pair[] {
   return [{ row, pair, wanted: [setNamed(comparesWith), after] }];
 }
 
-function pairsForHistory(row: Row, now: number): (Pair & { at: number })[] {
+function pairsForHistory(
+  row: Row,
+  now: number,
+  shows: ShowsChanges,
+): (Pair & { failed: boolean; at: number })[] {
   return row.revisions
-    .filter((revision) => revision.comparesWith !== null && isRecent(revision, now))
+    .filter((revision) => revision.comparesWith !== null && shows(revision, now, row))
     .map((revision) => ({
       row,
       pair: pairOf(revision.comparesWith, revision.template) ?? '',
       wanted: [setNamed(revision.comparesWith), setNamed(revision.set?.name)],
+      failed: hasFailed(revision, row) === true,
       at: sortTime(revision) ?? 0,
     }));
 }

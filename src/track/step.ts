@@ -1,5 +1,6 @@
 // Takes one observation of a Deployment through the stages, in order. It is pure, and the only code that makes a row.
 import { advise, type Compared } from '../advice/advice.js';
+import { recordIncidents } from '../advice/record.js';
 import { followIncidents } from '../history/incidents.js';
 import { pairOf } from '../history/revision.js';
 import { followRevisions, withChanges } from '../history/revisions.js';
@@ -39,6 +40,12 @@ export function step(before: Row | undefined, family: Family, list: ListTime, se
   return assemble(before, { status, diagnosis, rollout });
 }
 
+/** The Deployment is missing from a whole list. */
+export function stepDeleted(row: Row, list: ListTime, settings: Settings): Row {
+  const { deployment, sets } = row.status;
+  return step(row, { deployment: { ...deployment, deleting: true }, sets }, list, settings);
+}
+
 /** The Pods of a set were read, some time after the row's list. */
 export function stepWithPods(row: Row, set: ReplicaSet | null, read: PodRead): Row {
   const { status, diagnosis, rollout } = row;
@@ -53,7 +60,8 @@ export function stepWithEvents(row: Row, cause: Cause, read: EventRead): Row {
 
 /** Other Deployments have shown that it is part of a wider outage. */
 export function stepWithOnset(row: Row, onset: number): Row {
-  return { ...row, advice: advise(row, row, { onset }) };
+  const advice = advise(row, row, { onset });
+  return { ...row, advice, incidents: recordIncidents(row, advice) };
 }
 
 /** Two templates were compared. The history, the advice or both may have been waiting for them. */
@@ -68,8 +76,9 @@ function assemble(before: Row | undefined, state: State, news?: { compared?: Com
   const { status, diagnosis, rollout } = state;
   const incidents = followIncidents(before, state);
   const revisions = followRevisions(before, { status, diagnosis, rollout, incidents });
-  const advice = advise(before, { status, diagnosis, rollout, incidents, revisions }, news);
-  return { status, diagnosis, rollout, incidents, revisions, advice, tags: tagsOf(state) };
+  const history = { status, diagnosis, rollout, incidents, revisions };
+  const advice = advise(before, history, news);
+  return { ...history, incidents: recordIncidents(history, advice), advice, tags: tagsOf(state) };
 }
 
 /** Whether another list that shows the same objects would change nothing but the row's time. */

@@ -1,19 +1,25 @@
 // The filters in the URL of the pages and of the JSON.
-import { z } from 'zod';
+import { hasFailed } from '../advice/failed.js';
+import { lastBlame, RECORDED_KINDS, revisionOf } from '../advice/record.js';
 import { SUSPECT_KINDS } from '../advice/suspect-kinds.js';
-import { hasFailed } from '../history/fared.js';
 import { OUTCOMES } from '../history/outcome.js';
-import { lastTimeOf, ROLLOUT_KINDS, type Revision } from '../history/revision.js';
+import { isRecent, ROLLOUT_KINDS, startBounds } from '../history/revision.js';
 import { isQuiet } from '../history/state.js';
 import { fullName, imagesOf, type Labels } from '../model/objects.js';
 import { WHOLE_CLUSTER } from '../model/scope.js';
 import { parseSelector, selectorText, selects } from '../model/selector.js';
-import { recentRollouts, type RecentRollout, type Snapshot } from '../refresh/snapshot.js';
+import {
+  incidentsOf,
+  rolloutsOf,
+  type RecentIncident,
+  type RecentRollout,
+  type Snapshot,
+} from '../refresh/snapshot.js';
+import type { ShowsChanges } from '../refresh/template-look.js';
 import { whyNoCause } from '../status/diagnosis.js';
 import { CAUSE_REASONS, type CauseReason } from '../status/pod-trouble.js';
 import { InputError } from '../text/input-error.js';
-import { rfc3339 } from '../text/time.js';
-import { commaList, namespaceName, oneOf } from '../text/values.js';
+import { commaList, endOf, instant, namespaceName, oneOf } from '../text/values.js';
 import type { Row } from '../track/row.js';
 import { ALL_TAGS, ORPHAN_TAG } from '../track/tags.js';
 
@@ -28,11 +34,22 @@ export type Filter = Record<FilterKey, string[]>;
 
 export const CAUSE_FILTERS = [...CAUSE_REASONS, 'unknown'] as const;
 
+export const NO_FILTER = Object.fromEntries(FILTER_KEYS.map((key) => [key, [] as string[]])) as Filter;
+
+/** The filters that a list takes, and what its `kind` can be. */
+export interface Filterable {
+  keys: readonly FilterKey[];
+  kinds: readonly string[];
+}
+export const OF_ROWS = { keys: ROW_KEYS, kinds: [] };
+export const OF_ROLLOUTS = { keys: FILTER_KEYS, kinds: [...ROLLOUT_KINDS, 'unknown'] };
+export const OF_INCIDENTS = { keys: FILTER_KEYS, kinds: [...RECORDED_KINDS, ...OF_ROLLOUTS.kinds] };
+
 /** Reads only `keys`. A value that is not valid stays as it was typed, and has a sentence in `mistakes`. */
 export function parseFilter(
   query: URLSearchParams,
   { scopes }: Snapshot,
-  keys: readonly FilterKey[],
+  { keys, kinds }: Filterable,
 ): { filter: Filter; mistakes: string[] } {
   const list = (parse: (text: string) => string) => (text: string) => commaList(text).map(parse);
   // An empty answer for a namespace that is never read would look like a healthy one.
@@ -44,11 +61,11 @@ export function parseFilter(
     tag: list(oneOf(ALL_TAGS)),
     cause: list(oneOf(CAUSE_FILTERS)),
     suspect: list(oneOf(SUSPECT_KINDS)),
-    kind: list(oneOf([...ROLLOUT_KINDS, 'unknown'])),
+    kind: list(oneOf(kinds)),
     outcome: list(oneOf(['in_flight', ...OUTCOMES, 'unknown'])),
     failed: list(oneOf(['true', 'false', 'unknown'])),
-    since: instant,
-    until: instant,
+    since: (text) => [instant(text, 'start')],
+    until: (text) => [instant(text, 'end')],
   };
   const mistakes: string[] = [];
   const read = (key: FilterKey): string[] => {
@@ -62,23 +79,13 @@ export function parseFilter(
     }
   };
   const filter = Object.fromEntries(FILTER_KEYS.map((key) => [key, read(key)])) as Filter;
-  const { since, until } = spanOf(filter);
+  const { since, until } = periodOf(filter);
   if (since > until) mistakes.push('Bad since filter: it is later than until. Swap the two.');
   return { filter, mistakes };
 }
 
-const TIME = z.iso.datetime({ offset: true, local: true });
-
-/** A time with no zone is UTC, as a form without a script sends it. An unescaped `+` arrives as a space. */
-function instant(typed: string): string[] {
-  const text = typed.toUpperCase().replace(/ (?=\d\d:\d\d$)/, '+');
-  if (!TIME.safeParse(text).success)
-    throw new InputError(`"${typed}" is not a time, such as 2030-01-31T02:00:00Z`);
-  return [rfc3339(Date.parse(/(?:Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`))];
-}
-
-function spanOf({ since, until }: Filter): { since: number; until: number } {
-  return { since: Math.max(...since.map(Date.parse)), until: Math.min(...until.map(Date.parse)) };
+export function periodOf({ since, until }: Filter): { since: number; until: number } {
+  return { since: Math.max(...since.map(Date.parse)), until: Math.min(...until.map(endOf)) };
 }
 
 function among(wanted: string[], values: readonly (string | null)[]): boolean {
@@ -108,19 +115,45 @@ export function applyFilter(snapshot: Snapshot, filter: Filter): Snapshot {
 
 /** A search is for the images of each rollout, and the filters of `ROW_KEYS` are for its Deployment as it is now. */
 export function filterRollouts(snapshot: Snapshot, filter: Filter): RecentRollout[] {
-  const { since, until } = spanOf(filter);
-  const beganWithin = (rollout: Revision): boolean => {
-    const at = rollout.startedAt ?? lastTimeOf(rollout) ?? NaN;
-    return at >= since && at <= until;
-  };
-  return recentRollouts(
+  const isShown = inPeriod(filter);
+  return rolloutsOf(
     applyFilter(snapshot, { ...filter, q: [] }),
-    hasTimes(filter) ? beganWithin : undefined,
-  ).filter(
     ({ row, rollout }) =>
+      isShown(rollout, snapshot.now ?? Infinity, row) &&
       ROLLOUT_KEYS.every((key) => among(filter[key], [valueOf({ row, rollout }, key)])) &&
       mentions(filter, row.status.deployment, () => imagesOf(rollout.template)),
   );
+}
+
+/** It may have begun between the filter's times. Without any, it was under way in the last 24 hours. */
+export function inPeriod(filter: Filter): ShowsChanges {
+  if (!hasTimes(filter)) return isRecent;
+  const { since, until } = periodOf(filter);
+  return (rollout, now, { revisions }) => {
+    const [earliest, latest] = startBounds(rollout, revisions);
+    return Math.min(latest, now) >= since && earliest <= until;
+  };
+}
+
+/** `cause`, `suspect` and the times are an incident's own. The filters of rollouts go by the revision that it was in. */
+export function filterIncidents(snapshot: Snapshot, filter: Filter): RecentIncident[] {
+  const { since, until } = periodOf(filter);
+  const all = { ...snapshot, rows: [...snapshot.rows, ...snapshot.deleted] };
+  const { rows } = applyFilter(all, { ...filter, q: [], cause: [], suspect: [] });
+  return incidentsOf(rows, snapshot.now).filter(({ row, incident }) => {
+    const { cause, suspect } = lastBlame(incident) ?? {};
+    const rollout = row.revisions.find(({ number }) => number === revisionOf(incident));
+    return (
+      (incident.endedAt ?? Infinity) >= since &&
+      (incident.startedAt <= until || !incident.record.startIsExact) &&
+      among(filter.cause, [cause?.reason ?? 'unknown']) &&
+      among(filter.suspect, [suspect?.kind ?? null]) &&
+      ROLLOUT_KEYS.every((key) =>
+        among(filter[key], [incident.kind, rollout ? valueOf({ row, rollout }, key) : 'unknown']),
+      ) &&
+      mentions(filter, row.status.deployment, () => imagesOf((rollout ?? row.status.deployment).template))
+    );
+  });
 }
 
 export function valueOf({ row, rollout }: RecentRollout, key: (typeof ROLLOUT_KEYS)[number]): string {

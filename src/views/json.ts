@@ -1,3 +1,4 @@
+import { blameOf, type Blame } from '../advice/record.js';
 import { sharedBy } from '../advice/shared.js';
 import { lostPodsOf } from '../history/incidents.js';
 import { rollingBackTo } from '../history/revision.js';
@@ -64,7 +65,7 @@ function scopeJson({ scope, up, lastSuccess, failure, malformed, pods }: ScopeSt
 export function rowJson(row: Row, labelKeys: readonly string[]): object {
   const { status, diagnosis, rollout, advice } = row;
   const { deployment, counts, newSet, mute } = status;
-  const { cause, failure } = diagnosis;
+  const { failure } = diagnosis;
   const { strategy, manager } = deployment;
   const progressing = conditionOf(deployment, 'Progressing');
   const [back, steps] = [advice.wayBack, stepsBack(row)];
@@ -102,8 +103,7 @@ export function rowJson(row: Row, labelKeys: readonly string[]): object {
     mute: mute && { by: mute.by, until: time(mute.until), mistake: mute.mistake },
     blockedBy: status.blockedBy,
     managedBy: manager && { tool: manager.tool, release: manager.release },
-    suspect: suspectInWords(row),
-    cause: cause && causeJson(cause),
+    ...blameJson(blameOf(row)),
     causeUnknown: describeNoCause(row),
     failingSince: time(diagnosis.failingSince),
     podsUnread: failure && { error: describeFailure(failure), lastRead: time(lastReadAt(diagnosis)) },
@@ -121,6 +121,13 @@ export function rowJson(row: Row, labelKeys: readonly string[]): object {
     },
     noWayBack: describeNoWayBack(row),
     summary: summarize(row),
+  };
+}
+
+export function blameJson(blame: Blame | undefined): Record<'suspect' | 'cause', object | null> {
+  return {
+    suspect: blame ? suspectInWords(blame) : null,
+    cause: blame?.cause ? causeJson(blame.cause) : null,
   };
 }
 

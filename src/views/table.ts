@@ -1,10 +1,20 @@
 import { styleText } from 'node:util';
+import { hasFailed } from '../advice/failed.js';
 import { isQuiet } from '../history/state.js';
-import { isComplete, isWorthTelling, type Census, type Orphan, type Snapshot } from '../refresh/snapshot.js';
+import {
+  isComplete,
+  isWorthTelling,
+  type Census,
+  type Orphan,
+  type RecentRollout,
+  type Snapshot,
+} from '../refresh/snapshot.js';
 import { plural, printable } from '../text/printable.js';
+import { rfc3339 } from '../text/time.js';
 import type { Row } from '../track/row.js';
 import { severityOf, type Severity } from '../track/tags.js';
 import { explainRow, podsHint } from '../words/lines.js';
+import { describeChanged, describeKind, describeOutcome, outcomeNotes } from '../words/rollouts.js';
 import { sharedLines } from '../words/shared.js';
 
 type Style = Parameters<typeof styleText>[0];
@@ -58,6 +68,29 @@ function rowCells({ status: { deployment, counts, floor, revision }, tags }: Row
 
 function orphanCells({ namespace, name, current, reason }: Orphan): Cells {
   return { NAMESPACE: namespace, 'ORPHAN REPLICASET': name, CURRENT: current, REASON: reason };
+}
+
+/** Each rollout has a line, and under it what changed and what else there is to say. */
+export function historyTable(rollouts: readonly RecentRollout[]): string[] {
+  const [heading, ...aligned] = align(
+    rollouts.map(({ row, rollout }) => ({
+      NAMESPACE: row.status.deployment.namespace,
+      NAME: row.status.deployment.name,
+      REVISION: rollout.number,
+      STARTED: rollout.startedAt && rfc3339(Math.floor(rollout.startedAt / 1000) * 1000),
+      WHAT: describeKind(rollout).toLowerCase(),
+      BY: rollout.writtenBy,
+      FAILED: { true: 'yes', false: 'no', null: 'unknown' }[String(hasFailed(rollout, row))],
+      OUTCOME: [describeOutcome(rollout, row), ...outcomeNotes(rollout, row)].join('; '),
+    })),
+  );
+  const lines = rollouts.flatMap(({ row, rollout }, index) => [
+    aligned[index] ?? '',
+    ...[...describeChanged(rollout, row), ...(rollout.changeCause ? [`"${rollout.changeCause}"`] : [])].map(
+      (text) => `  ${printable(text)}`,
+    ),
+  ]);
+  return heading ? [heading, ...lines] : [];
 }
 
 /** The first line holds the headings. */

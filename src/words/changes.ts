@@ -46,8 +46,17 @@ export function isImageChange(change: Change): boolean {
   return placeOf(change).field === 'image';
 }
 
+/** For example `checkout 1.4.2 → 1.4.3`. Whole, if more than the tag has changed. */
+export function describeNewImage(from: string, to: string): string {
+  const partsOf = (image: string): string[] => /^(.*?([^/:@]+))(?:[:@]([^/]*))?$/.exec(image)?.slice(1) ?? [];
+  const [[was, , old = 'latest'], [repository, name, version = 'latest']] = [partsOf(from), partsOf(to)];
+  return was === repository && name
+    ? `${clipImage(name)} ${clipImage(old)} → ${clipImage(version)}`
+    : `${clipImage(from)} → ${clipImage(to)}`;
+}
+
 /** Cuts from the middle, because the tag is at the end. */
 export function clipImage(image: string): string {
-  const short = image.replace(/(@sha256:[0-9a-f]{12})[0-9a-f]+$/, '$1');
+  const short = image.replace(/(\bsha256:[0-9a-f]{12})[0-9a-f]+$/, '$1');
   return short.length > 120 ? `${short.slice(0, 39)}…${short.slice(-80)}` : short;
 }

@@ -33,6 +33,7 @@ const undone = listed(
       v1: { ...V1, revision: 3, history: '1', written: 730 },
     },
     written: 730,
+    generation: 2,
     says: [DONE, 'v1', 730],
   },
   750,
@@ -68,6 +69,22 @@ test('each start, failure, stall and end is one line', () => {
     },
     { revision: 3, event: 'started', msg: 'shop/web revision 3 started: back to revision 1.' },
     { revision: 3, event: 'ended', outcome: 'completed', durationSeconds: 0 },
+    {
+      ...about,
+      level: 30,
+      event: 'incident_ended',
+      kind: 'failing',
+      cause: 'image_pull',
+      suspect: 'release',
+    },
+    {
+      ...about,
+      event: 'incident_ended',
+      kind: 'stalled',
+      endedBy: 'rollback',
+      durationSeconds: 50,
+      msg: 'shop/web revision 2 is no longer stalled, after 50s: ended by a rollback.',
+    },
   ]);
 });
 

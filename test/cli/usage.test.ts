@@ -25,7 +25,7 @@ test('--version', async () => {
 test.each([
   ['check --findngs', /unknown option '--findngs'[^]*--findings/],
   ['serve --wait', /unknown option '--wait'/],
-  ['chek', /"chek"\. The commands are serve and check/],
+  ['chek', /"chek"\. The commands are serve, check and history/],
   ['check -o yaml', /--output: "yaml" is not one of line, table, json/],
   ['check --fail-on stuck', /--fail-on: "stuck" is not one of .*orphan_rs/],
   ['check -n Prod', /--namespace: "Prod" is not a namespace name/],

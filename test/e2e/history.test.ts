@@ -84,6 +84,16 @@ test('the exporter that watched knows every outcome that a set shows, and what f
   expect(await listOf(watcher, '?namespace=batch&failed=true')).toMatchObject([{ revision: 3 }]);
 });
 
+test('both stalls are on record, each ended by its rollback', async () => {
+  const incidentsOf = async (exporter) =>
+    JSON.parse((await exporter.get('/api/v1/incidents?kind=stalled')).text).incidents;
+  expect(await incidentsOf(watcher)).toMatchObject(
+    Array(2).fill({ revision: 3, startIsExact: true, suspect: null, endedBy: 'rollback' }),
+  );
+  expect(watcher.output.stderr.match(/"event":"incident_ended","kind":"stalled"/g)).toHaveLength(2);
+  expect(await incidentsOf(latecomer)).toEqual([]);
+});
+
 test('one started afterwards says the same, or null where the cluster has forgotten', async () => {
   expect(await outcomesOf(latecomer, 'jobs')).toEqual([null, null, null, 'completed']);
   const outcomes = await outcomesOf(latecomer, 'web');
@@ -107,7 +117,7 @@ test('the log has one line for each event, and a start-up repeats none', () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line))
-      .filter(({ deployment }) => deployment === 'web')
+      .filter(({ deployment, event }) => deployment === 'web' && event !== 'incident_ended')
       // An end waits for a consistent list, so the next start may be logged before it.
       .sort((a, b) => a.revision - b.revision)
       .map(({ event, outcome }) => outcome ?? event);

@@ -18,17 +18,18 @@ const MONTH = [
   [9.1, 'shop', 6, 'rollback', 'completed', 20, { undoes: 5 }],
   [12, 'shop', 7, 'release', 'completed', 80], // Finished, and undone a day later between two scrapes.
   [13, 'shop', 8, 'rollback', 'completed', 'NaN', { undoes: 7 }],
-  [16, 'shop', 9, 'release', 'completed', 4000, { failed: [300, 2100] }], // Stalled, and then went on.
+  [16, 'shop', 9, 'release', 'completed', 4000, { failed: [300, 2100] }], // Crashed, and then went on.
   [20, 'shop', 10, 'release', 'superseded', 5],
   [21, 'shop', 11, 'release', 'completed', 'NaN'],
   [22, 'shop', 12, 'restart', 'superseded', 800, { failed: [9000] }],
   [4, 'data', 2, 'release', 'completed', 30],
   [30, 'data', 3, 'release', 'completed', 50],
   [31.9, 'data', 4, 'release', null, null, { failed: [1, 2, 3, 4, 5, 6] }], // Still stuck.
-  [10, 'ops', 2, 'release', 'completed', 7],
+  [10, 'ops', 2, 'release', 'completed', 7, { failed: [30] }], // Blamed, until a wider outage cleared it.
+  [10, 'web', 2, 'release', 'superseded', 700, { mended: 110 }], // Stalled, and was replaced between two scrapes.
 ];
 
-function seriesOf([day, team, revision, kind, outcome, seconds, { undoes = '', failed } = {}]) {
+function seriesOf([day, team, revision, kind, outcome, seconds, { undoes = '', failed, mended } = {}]) {
   const labels = `namespace="${team}", deployment="web", revision="${revision}", kind="${kind}", label_team="${team}"`;
   const from = Math.round(day * SAMPLES_A_DAY);
   const reported = (name, more, values) =>
@@ -45,15 +46,16 @@ function seriesOf([day, team, revision, kind, outcome, seconds, { undoes = '', f
     ...(outcome
       ? reported('ended', `, outcome="${outcome}"${undoes && `, undoes="${undoes}"`}`, [seconds, seconds])
       : []),
+    ...(mended ? reported('mended', '', [mended, mended]) : []),
     ...(failed ? reported('failed', '', failed) : []),
   ];
 }
 
 test.each([
-  ['Deploys a day', { shop: 6 / 30, data: 3 / 30, ops: 1 / 30 }],
-  ['Releases that failed', { shop: 3 / 6, data: 1 / 3, ops: 0 }],
+  ['Deploys a day', { shop: 6 / 30, data: 3 / 30, ops: 1 / 30, web: 1 / 30 }],
+  ['Releases that failed', { shop: 3 / 6, data: 1 / 3, ops: 0, web: 1 }],
   ['Time to roll out', { shop: 80, data: 40, ops: 7 }],
-  ['Time until it served again', { shop: 2000 }],
+  ['Time until it served again', { shop: 2000, web: 110 }],
 ])('%s', async (title, teams) => {
   const expected = {
     // promtool compares exactly.

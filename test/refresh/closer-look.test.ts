@@ -233,7 +233,7 @@ describe('over several refreshes', () => {
     const refresh = watching(world, { onEvent: ({ type }) => events.push(type) });
     for (const items of [world.items, world.items, [], world.items])
       await (Object.assign(world, { items }), refresh());
-    expect(events).toEqual(['failing', 'started', 'failing']);
+    expect(events).toEqual(['incident_started', 'ended', 'incident_ended', 'started', 'incident_started']);
   });
 
   test('Pods that were only partly read prove nothing, and cost only their own row its cause', async () => {

@@ -45,7 +45,8 @@ function watching(sweepSeconds, settings = {}) {
   const monitor = createMonitor({
     ...{ source, scopes: ['*'], pods: true, sweepInterval: sweepSeconds * 1000, ...settings },
     clocks: { wall: () => now, steady: () => now },
-    onEvent: ({ type, revision }) => events.push(`${type} ${revision.number}`),
+    onEvent: ({ type, revision, incident }) =>
+      events.push(`${type === 'incident_started' ? incident.kind : type} ${revision?.number}`),
   });
   async function list(listed, seconds = 10, secondsAhead = 0) {
     [now, items, clockOffset] = [now + seconds * 1000, listed, secondsAhead * 1000];

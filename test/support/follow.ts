@@ -18,6 +18,7 @@ export function follower(settings = {}) {
     list({ families, dumpedAt = null }, time) {
       const { from = 0, to = from, offset = 0 } = time ?? {};
       const list = (time === null ? dump : live)({ dumpedAt, clockOffset: offset }, { from, to, wall: to });
+      list.afterFailure = time?.missed;
       return families.map((family) => {
         const before = list.isDump ? undefined : process.rows.get(family.deployment.uid);
         return keep(process, step(before, family, list, process.settings));

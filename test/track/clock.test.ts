@@ -250,7 +250,9 @@ test('a template that only reads differently, as after an upgrade of the API ser
   const reread = [300, { generation: 2, version: 'B', sets: { a: [4], B: [0, 1] } }];
   expect(play([quiet(), badImage, reread, [610]]).stalledAt).toEqual([610]);
   const { events } = play([quiet(), badImage, [610], [700, reread[1]]]);
-  expect(events.filter(({ type }) => type === 'stalled')).toHaveLength(1);
+  expect(
+    events.filter(({ type, incident }) => type === 'incident_started' && incident.kind === 'stalled'),
+  ).toHaveLength(1);
 });
 
 test("a release is no older than the sight before it, even if the API server's clock has since jumped", () => {

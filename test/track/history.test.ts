@@ -1,6 +1,6 @@
 // Each trace that tells how a rollout ended. The generations and times are those that the real controller leaves.
 import { describe, expect, test } from 'vitest';
-import { recentRollouts } from '../../src/refresh/snapshot.ts';
+import { filterRollouts, NO_FILTER } from '../../src/views/filter.ts';
 import { at, censusOf, EPOCH } from '../support/objects.ts';
 import {
   DONE,
@@ -81,7 +81,9 @@ describe('a replaced rollout', () => {
     const copy = { created: 500, generation: 1, written: 500 };
     const row = rowWith({ sets: { a: copy, b: copy, c: { ...copy, pods: 4 } } });
     expect(
-      recentRollouts({ rows: [row], now: EPOCH + 600_000 }).map(({ rollout }) => rollout.number),
+      filterRollouts({ rows: [row], orphans: [], now: EPOCH + 600_000 }, NO_FILTER).map(
+        ({ rollout }) => rollout.number,
+      ),
     ).toEqual([3]);
   });
 });
@@ -303,11 +305,25 @@ test('the recent rollouts are those under way in the last 24 hours, newest first
     rowWith({ name: 'stuck', sets: { v1: V1, bad: { ...bad, created: 200, pods: 1, available: 0 } } }),
   ];
   const at = (second) =>
-    recentRollouts({ rows, now: EPOCH + second * 1000 }).map(
+    filterRollouts({ rows, orphans: [], now: EPOCH + second * 1000 }, NO_FILTER).map(
       ({ row, rollout }) => `${row.status.deployment.name} ${rollout.number}`,
     );
   expect(at(400)).toEqual(['web 3', 'stuck 2', 'web 2', 'web 1', 'stuck 1']);
   expect(at(86_400 + 160)).toEqual(['web 3', 'stuck 2', 'web 2']);
   expect(at(86_400 + 161)).toEqual(['web 3', 'stuck 2']);
   expect(at(86_400 * 9)).toEqual(['stuck 2']);
+});
+
+test('a period includes a rollback whose unknown start may fall in it', () => {
+  const sets = {
+    v2: { revision: 2, created: 100, generation: 3, written: 900 },
+    v1: { ...V1, revision: 3, history: '1', generation: 4, written: 900, status: 910 },
+  };
+  const snapshot = { rows: [rowWith({ sets, written: null })], orphans: [], now: EPOCH + 2_000_000 };
+  const between = (...seconds) => {
+    const [since, until] = seconds.map((second) => [new Date(EPOCH + second * 1000).toISOString()]);
+    return filterRollouts(snapshot, { ...NO_FILTER, since, until }).map(({ rollout }) => rollout.number);
+  };
+  expect(snapshot.rows[0].revisions[0]).toMatchObject({ number: 3, startedAt: null });
+  expect([between(50, 99), between(200, 300), between(901, 1000)]).toEqual([[], [3], []]);
 });

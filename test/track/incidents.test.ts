@@ -154,9 +154,11 @@ test('a new revision that fails too is a new incident, and news', () => {
   const again = { version: 'd', sets: { a: [4], b: [0], c: [0], d: [0, 1] } };
   const last = { version: 'e', sets: { a: [4], b: [0], c: [0], d: [0], e: [0, 1] } };
   const { events } = play([quiet(), badImage, [20, worse], [30, again], [700], [710, last]]);
-  expect(events.filter(({ type }) => type === 'stalled').map(({ revision }) => revision.number)).toEqual([
-    4, 5,
-  ]);
+  expect(
+    events
+      .filter(({ type, incident }) => type === 'incident_started' && incident.kind === 'stalled')
+      .map(({ revision }) => revision.number),
+  ).toEqual([4, 5]);
 });
 
 test('no pods at first sight, with nothing to show that it ever had any, is no outage', () => {

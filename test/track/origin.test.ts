@@ -1,81 +1,15 @@
-// What each revision was, and how it went. test/e2e/history.test.ts has a night on the real controller.
+// What each revision was. test/e2e/history.test.ts has a night on the real controller.
 import { expect, test } from 'vitest';
-import { rolloutJson } from '../../src/views/rollouts-json.ts';
 import { follower } from '../support/follow.ts';
 import { at, EPOCH, listingOf } from '../support/objects.ts';
 import { objectsWith, V1 } from '../support/past.ts';
 import { DONE, MOVING, play, quiet, REUSED } from './timeline.ts';
 
 const begun = [10, { version: 'b', sets: { a: [4], b: [0, 1] }, says: [MOVING, 'b'] }];
-const finished = (second) => [second, { sets: { a: [0], b: [4] }, says: [DONE, 'b'] }];
 const undone = (second) => [
   second,
   { version: 'a', sets: { a: [4, 4, 4, REUSED], b: [0] }, says: [DONE, 'a'] },
 ];
-
-test.each([
-  ['a clean release', [begun, finished(20)], { failed: false, stalledSeconds: null, downSeconds: null }],
-  ['one that is under way', [begun], { failed: null }],
-  ['one that another process watched', [begun, finished(20), [30, { restart: true }]], { failed: null }],
-  [
-    'one that stalled and went on',
-    [begun, [700], [760], finished(790)],
-    { failed: true, stalledSeconds: 150, unrecoveredSince: null },
-  ],
-  ['one that is still stalled', [begun, [700]], { failed: true, unrecoveredSince: EPOCH + 610_000 }],
-  [
-    'one whose stall ended over a day ago, and its rollout less',
-    [begun, [700], [710, { sets: { a: [3], b: [1, 2] } }], finished(1200), [87_300]],
-    { failed: null },
-  ],
-  [
-    'one that served while the next stalled for want of a set',
-    [begun, finished(20), [100, { version: 'c' }], [800], [900]],
-    { failed: false, stalledSeconds: null, unrecoveredSince: null },
-  ],
-  [
-    'the same, if it was never watched',
-    [begun, finished(20), [100, { version: 'c' }], [800, { restart: true }], [900]],
-    { failed: null, stalledSeconds: null, unrecoveredSince: null },
-  ],
-  ['one that was failing', [begun, [100, { look: { failing: true } }], finished(200)], { failed: true }],
-  ['one that fails soon after', [begun, finished(20), [3000, { look: { failing: true } }]], { failed: true }],
-  [
-    'one that had served for hours when its pods failed',
-    [begun, finished(20), [9000, { look: { failing: true } }]],
-    { failed: null, unrecoveredSince: null },
-  ],
-  [
-    'one that finished and was undone',
-    [begun, finished(20), undone(9000)],
-    { outcome: 'completed', failed: true },
-  ],
-  [
-    'the same, to a new process',
-    [begun, finished(20), undone(9000), [9010, { restart: true }]],
-    { failed: true },
-  ],
-  [
-    'one that lost its pods twice',
-    [
-      begun,
-      finished(20),
-      [100, { sets: { a: [0], b: [0, 4] } }],
-      [160],
-      finished(170),
-      [300, { sets: { a: [0], b: [0, 4] } }],
-      [330],
-    ],
-    { failed: null, downSeconds: 90 },
-  ],
-])('%s', (_, steps, expected) => {
-  const row = play([quiet(), ...steps], { recorded: true }).last;
-  const rollout = row.revisions.find(({ number }) => number === 2);
-  expect({ ...rollout, ...rolloutJson({ row, rollout }, []) }).toMatchObject({
-    kind: 'release',
-    ...expected,
-  });
-});
 
 test('a return to a revision that served is a rollback, and to one that never did is not', () => {
   const kindAfter = (...steps) => play([quiet(), begun, ...steps], { recorded: true }).last.revisions[0].kind;
@@ -112,7 +46,16 @@ function revisionsWith(causes, writers) {
 test.each([
   [
     ['a', 'a', 'b'],
-    ['b', null, 'a'],
+    ['b', null, null],
+  ],
+  // Each was annotated ahead of its release, so the first set holds the second's cause.
+  [
+    ['second', 'third', 'third'],
+    [null, null, null],
+  ],
+  [
+    ['a', 'b', 'c'],
+    ['c', 'b', 'a'],
   ],
   [
     [undefined, 'kubectl set image a=1 --record', 'kubectl set image a=2 --record'],
@@ -120,6 +63,26 @@ test.each([
   ],
 ])('the change causes %j are shown only where they are not inherited', (causes, shown) => {
   expect(revisionsWith(causes, {}).map(({ changeCause }) => changeCause)).toEqual(shown);
+});
+
+test('a cause that was seen to come with its release stays, and one that is written ahead of the next lands on neither', () => {
+  const { list } = follower();
+  const listed = (second, ...causes) => {
+    const sets = causes.map((_, index) => [
+      `v${index + 1}`,
+      { created: 100 * index, written: 100 * index, pods: index === causes.length - 1 ? 4 : 0 },
+    ]);
+    const [deployment, ...own] = objectsWith({ sets: Object.fromEntries(sets), generation: causes.length });
+    own.forEach(
+      ({ metadata }, index) => (metadata.annotations['kubernetes.io/change-cause'] = causes[index]),
+    );
+    const [row] = list(listingOf([deployment, ...own]), { from: EPOCH + second * 1000 });
+    return row.revisions.map(({ changeCause }) => changeCause);
+  };
+  listed(50, undefined);
+  expect(listed(150, undefined, 'two')).toEqual(['two', null]);
+  expect(listed(190, undefined, 'three')).toEqual(['two', null]);
+  expect(listed(250, undefined, 'three', 'three')).toEqual([null, 'two', null]);
 });
 
 test.each([

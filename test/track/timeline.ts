@@ -31,7 +31,7 @@ export const second = (ms) => (ms === null ? null : (ms - EPOCH) / 1000);
 /**
  * Each step is `[second, changes]`, and changes the state before it; the deadline is 600 s. A change to the spec
  * advances the generation. Among the changes, `restart` forgets everything first, `unseen` skips the reading,
- * `takes` is how long the reading lasts, `ahead` steps the API server's clock, and `look` is what a closer look finds.
+ * `missed` says that a list failed before it, `takes` is how long the reading lasts, `ahead` steps the API server's clock, and `look` is what a closer look finds.
  * With `recorded`, objects have the times that a real cluster keeps.
  */
 export function play(steps, { recorded = false, ...settings } = {}) {
@@ -40,7 +40,7 @@ export function play(steps, { recorded = false, ...settings } = {}) {
   const processes = [start()];
   let state = { generation: 0 };
   let offset = 0;
-  const rows = steps.map(([time, { restart, unseen, takes = 0, ahead, look, ...changes } = {}]) => {
+  const rows = steps.map(([time, { restart, unseen, takes = 0, ahead, missed, look, ...changes } = {}]) => {
     const edited = ['version', 'replicas', 'paused'].some((key) => key in changes);
     state = {
       ...state,
@@ -53,7 +53,7 @@ export function play(steps, { recorded = false, ...settings } = {}) {
     if (unseen) return null;
     const from = EPOCH + time * 1000;
     if (ahead) offset = ahead * 1000;
-    const reading = { from, to: from + takes * 1000, offset };
+    const reading = { from, to: from + takes * 1000, offset, missed };
     const [row] = processes.at(-1).list(listingOf(items), reading);
     return look ? looked(row, look) : row;
   });

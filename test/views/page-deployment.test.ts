@@ -41,7 +41,7 @@ test('it reads from what is wrong to the way back, before any other command', as
   const items = objectsAt(seconds);
   const { namespace, name } = items.find(({ kind }) => kind === 'Deployment').metadata;
   const { text } = await (await serveDump(items, '--pods')).get(`/deployments/${namespace}/${name}`);
-  const [story] = wordsOf(text).split('Recent revisions');
+  const [story] = wordsOf(text).split('Rollouts and incidents');
   expect(story).toMatch(
     /What is wrong .* Why Out of memory .* What changed since revision 1 .*memory limit.* The way back .*changes the cluster.* rollout undo \S+ --to-revision=1/,
   );
@@ -70,7 +70,7 @@ test('a rollback names the revision that was asked for', async () => {
   const page = await dumped(family({ version: 'a', sets, says: ['ReplicaSetUpdated', 'a'] }));
   expect(wordsOf(partOf(page, 'rollout'))).toContain('A rollback to revision 2');
   expect(wordsOf(partOf(page, 'revisions'))).toMatch(
-    /Rollback to 2 revision 4 \S+web:a was \S+web:b under way.* revision 3 \S+web:b was \S+web:a failed/,
+    /Rollback to 2 revision 4 web b → a under way.* revision 3 web a → b failed/,
   );
 });
 

@@ -31,7 +31,7 @@ test('it lists the last 24 hours, newest first, with ages and outcomes', async (
   expect(namesIn(text)).toEqual(['shop/worker', 'shop/web', 'shop/api']);
   expect(wordsOf(text)).toContain('3 rollouts in the last 24 hours 1 under way 2 completed');
   expect(wordsOf(partOf(text, 'rollout-2:shop/api'))).toBe(
-    'shop/api team=red 31 Dec 2029 19:00 UTC 5h ago Release revision 2 registry.example/api:2.0 was registry.example/api:1.0 completed after 1m30s',
+    'shop/api team=red 31 Dec 2029 19:00 UTC 5h ago Release revision 2 api 1.0 → 2.0 completed took 1m30s not known whether it failed',
   );
 });
 
@@ -47,6 +47,8 @@ test.each([
   ['kind=release&outcome=completed,unknown', ['web', 'api']],
   ['since=2029-12-31T20:00:00%2B01:00&until=2029-12-31T23:00', ['web', 'api']],
   ['since=2029-12-31T20:00:01+01:00&until=2029-12-31T22:59:59Z', []],
+  ['since=2029-12-31T19:00Z&until=2029-12-31T22:59Z', ['api']],
+  ['since=2029-12-31&until=2029-12-31', ['web', 'api']],
   ['since=2029-12-30T12:00:00Z&until=2029-12-31T00:00:00Z', ['old']],
 ])('the page and the JSON agree on ?%s', async (query, names) => {
   const exporter = await serveNight();
@@ -55,6 +57,24 @@ test.each([
   expect(namesIn((await exporter.get(`/rollouts?${query}`)).text)).toEqual(
     names.map((name) => `shop/${name}`),
   );
+});
+
+test('"until" includes the whole of the minute or the second that it names', async () => {
+  const exporter = await serveDump([...released('api', 'red', -HOUR + 20), ...released('web', 'red', 0)]);
+  const namesUntil = async (time) =>
+    namesIn((await exporter.get(`/rollouts?since=2029-12-31&until=2029-12-31T${time}`)).text);
+  expect(await Promise.all(['22:59', '23:00', '23:00Z', '23:00:19Z', '23:00:20Z'].map(namesUntil))).toEqual([
+    [],
+    ['shop/api'],
+    ['shop/api'],
+    [],
+    ['shop/api'],
+  ]);
+});
+
+test('a rollout that is not known to have succeeded is not green', async () => {
+  const { text } = await (await serveNight()).get('/rollouts');
+  expect(partOf(text, 'rollout-2:shop/api')).toMatch(/class="tag plain">completed/);
 });
 
 test('the counts lead to their rows, and the tabs keep the filters that both lists have', async () => {

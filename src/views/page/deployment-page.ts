@@ -12,12 +12,13 @@ import { describeNoWayBack } from '../../words/way-back.js';
 import { card, troubleTimes } from './card.js';
 import { changingCommands, readOnlyCommands } from './commands.js';
 import { clusterNow, within, type PageContext } from './context.js';
-import { conditions, facts, revisions, sets } from './details.js';
+import { conditions, facts, sets } from './details.js';
 import { outdated } from './freshness.js';
 import { html, type Html } from './html.js';
 import { layout } from './layout.js';
 import { labelLinks, qualified, tagMeanings } from './parts.js';
 import { BAR_LEGEND, BAR_MEANING } from './pod-bar.js';
+import { timeline } from './timeline.js';
 import { hrefWith } from './view.js';
 
 /** More would push the way back off a phone's second screen. */
@@ -44,7 +45,7 @@ export function deploymentPage(everywhere: PageContext, row: Row): string {
       ${section('way-back', 'The way back', steps(row))}
       <div class="more">
         ${section('rollout', 'Rollout', facts(row, now, !outdated(context, row)))}
-        ${section('revisions', 'Recent revisions', revisions(row, now))}
+        ${section('revisions', 'Rollouts and incidents', timeline(context, row))}
         ${section('commands', 'Look closer', readOnlyCommands(row))}
         ${section('tags', 'Its tags', html`<div class="panel">${tagMeanings(row.tags)}${BAR_MEANING}</div>`)}
         ${section('sets', 'ReplicaSets', sets(row.status, now))}

@@ -11,10 +11,7 @@ import { changingCommands } from './commands.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';
 import { image } from './parts.js';
-import { rolloutColumns } from './rollout-columns.js';
 import { dataTable } from './table.js';
-
-const MOST_REVISIONS = 10;
 
 /** Nothing is claimed past the last read, so there is no countdown unless the row `isCurrent`. */
 export function facts(row: Row, now: number, isCurrent: boolean): Html {
@@ -68,12 +65,6 @@ function underWay(row: Row): string {
   const asked = rollingBackTo(row);
   if (asked) return `A rollback to revision ${asked}`;
   return row.status.deployment.paused ? 'Yes, but paused' : 'Yes';
-}
-
-export function revisions(row: Row, now: number): Html | false {
-  const entries = row.revisions.slice(0, MOST_REVISIONS).map((rollout) => ({ row, rollout }));
-  const idOf = ({ rollout }: (typeof entries)[number]): string => `revision:${rollout.number ?? 0}`;
-  return entries.length > 0 && dataTable('Recent revisions', entries, idOf, rolloutColumns(now));
 }
 
 export function sets({ newSet, oldSets, setsRead }: Status, now: number): Html {

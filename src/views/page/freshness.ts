@@ -1,9 +1,9 @@
 // How old the data is, as a whole and row by row.
-import { isComplete, statusOf, type ScopeStatus } from '../../refresh/snapshot.js';
+import { isComplete, statusOf, watchingSince, type ScopeStatus } from '../../refresh/snapshot.js';
 import type { Row } from '../../track/row.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
-import { moment } from './moment.js';
+import { moment, timeOfDay } from './moment.js';
 
 /** Its last read failed or is overdue, or there has been none. */
 export function isBehind({ now, oldAfter }: PageContext, { up, lastSuccess }: ScopeStatus): boolean {
@@ -31,6 +31,14 @@ export function freshness(context: PageContext): Html {
   const whole = fromFile ? 'File read' : 'Read';
   const label = isTrusted(context) ? whole : current.length > 0 ? 'Partly read' : 'Old data, read';
   return html`<p class="freshness">${label} ${moment(oldest, now)}</p>`;
+}
+
+/** `so` says what follows from it. */
+export function watchedSince({ snapshot, now, fromFile }: PageContext, so: string): Html {
+  const since = watchingSince(snapshot);
+  return fromFile || since === null
+    ? html`A file shows one moment, so nothing is known of incidents that were over by then.`
+    : html`This exporter has been watching since ${timeOfDay(since, now)}. ${so}`;
 }
 
 /** A warning for a row whose own namespace is behind. */

@@ -18,7 +18,11 @@ export function layout(context: PageContext & Partial<View>, title: string, cont
   };
   const tabs = Object.entries(TABS).map(
     ([path, { title, keys }]) =>
-      html`<a href="${filtered(path, keys)}" aria-current="${path === tab ? 'page' : 'false'}">${title}</a>`,
+      html`<a
+        href="${filtered(path, path === tab ? keys : keys.filter((key) => key !== 'kind'))}"
+        aria-current="${path === tab ? 'page' : 'false'}"
+        >${title}</a
+      >`,
   );
   return html`<!doctype html>
     <html lang="en">

@@ -1,15 +1,16 @@
 // What was released, by what, and how it went, newest first.
 import type { RecentRollout } from '../../refresh/snapshot.js';
 import { plural } from '../../text/printable.js';
+import { OUTCOME_WORDS } from '../../words/rollouts.js';
 import { filterRollouts, hasTimes, valueOf } from '../filter.js';
 import { clusterNow, type PageContext } from './context.js';
-import { isTrusted, outdated } from './freshness.js';
+import { isTrusted, outdated, watchedSince } from './freshness.js';
 import { html, type Html } from './html.js';
 import type { Page } from './layout.js';
 import { deploymentLink, labelLinks, rowIdOf } from './parts.js';
-import { OUTCOME_WORDS, rolloutColumns } from './rollout-columns.js';
+import { rolloutChanges, rolloutKind, rolloutOutcome, rolloutTime } from './rollout-columns.js';
 import { filteredPage, labelHint, searchForm } from './search.js';
-import { dataTable } from './table.js';
+import { dataTable, type Column } from './table.js';
 import { hrefWith, isFiltered, paginate, type View } from './view.js';
 
 export function rolloutsPage(context: PageContext, query: URLSearchParams): Page {
@@ -19,13 +20,13 @@ export function rolloutsPage(context: PageContext, query: URLSearchParams): Page
     const period = hasTimes(view.filter) ? 'that period' : 'the last 24 hours';
     const content = html`<h1>${found} ${isTrusted(view) ? 'in' : 'known from'} ${period}</h1>
       <p id="counts" class="lede counts">${counts(view)} ${entries.length === 0 && labelHint(view)}</p>
+      <p class="lede">${watchedSince(view, 'Whether an earlier release failed is often not known.')}</p>
       ${searchForm(view)}
       <section id="rollouts">
         ${table(view, entries)}
         <p class="note">
-          This is read from the ReplicaSets that the cluster keeps, so a deleted Deployment leaves no trace.
-          The cluster also forgets a stall once it is over, so only those that this exporter saw are shown. An
-          outage that followed no release is not listed.
+          Rollouts are read from the ReplicaSets that the cluster keeps, so a deleted Deployment has none
+          here.
         </p>
       </section>`;
     return { title: 'Recent rollouts', content };
@@ -38,7 +39,7 @@ function counts(view: View): Html[] {
   const all = filterRollouts(view.snapshot, { ...view.filter, ...cleared });
   const choices = [
     { key: 'failed' as const, value: 'true', words: 'failed', tone: 'critical' },
-    ...Object.entries(OUTCOME_WORDS).map(([value, { words }]) => ({
+    ...Object.entries(OUTCOME_WORDS).map(([value, words]) => ({
       key: 'outcome' as const,
       value,
       words,
@@ -64,6 +65,12 @@ function table(view: View, entries: RecentRollout[]): Html | false {
   const deployment = ({ row }: RecentRollout, id: string): Html =>
     html`${deploymentLink(view, id, row.status.deployment)} ${labelLinks(view, id, row.status.deployment)}
     ${outdated(view, row)}`;
-  const columns = [{ heading: 'Deployment', cell: deployment }, ...rolloutColumns(clusterNow(view))];
+  const columns: Column<RecentRollout>[] = [
+    { heading: 'Deployment', cell: deployment },
+    { heading: 'When', short: true, cell: (entry) => rolloutTime(entry, clusterNow(view)) },
+    { heading: 'What', short: true, cell: rolloutKind },
+    { heading: 'Changed', cell: rolloutChanges },
+    { heading: 'Outcome', cell: rolloutOutcome },
+  ];
   return entries.length > 0 && html`${dataTable('Recent rollouts', shown, idOf, columns)} ${pager}`;
 }

@@ -19,7 +19,7 @@ export function filteredPage(
   query: URLSearchParams,
   render: (view: View) => { title: string; content: Html },
 ): Page {
-  const { filter, mistakes } = parseFilter(query, context.snapshot, TABS[tab].keys);
+  const { filter, mistakes } = parseFilter(query, context.snapshot, TABS[tab]);
   for (const key of PAGE_KEYS) {
     const asked = query.get(key) ?? '1';
     if (!/^[1-9]\d*$/.test(asked)) mistakes.push(`Bad ${key}: "${asked}" is not a page number.`);
@@ -68,7 +68,7 @@ export function searchForm(view: View): Html {
           />`
       }
       ${kept.map((key) => html`<input type="hidden" name="${key}" value="${filter[key].join()}" />`)}
-      ${tab === 'rollouts' && html`<div class="period">${timeField(view, 'since', 'From')} ${timeField(view, 'until', 'to')} <span id="zone" class="soft">UTC</span></div>`}
+      ${tab !== '' && html`<div class="period">${timeField(view, 'since', 'From')} ${timeField(view, 'until', 'to')} <span id="zone" class="soft">UTC</span></div>`}
       <button>Filter</button>
     </form>
     ${isFiltered(view) && applied(view)}`;
@@ -77,7 +77,7 @@ export function searchForm(view: View): Html {
 /** In UTC, until the script puts it in the reader's zone. */
 function timeField({ filter }: View, key: 'since' | 'until', words: string): Html {
   const [time = ''] = filter[key];
-  const value = time.replace(/(?::00|(:\d\d)(?:\.\d+)?)Z$/, '$1');
+  const value = time.slice(0, 16);
   return html`<label for="${key}">${words}</label>
     <input id="${key}" name="${key}" type="datetime-local" value="${value}" data-utc="${time}" />`;
 }

@@ -1,12 +1,13 @@
 // A filtered list. All of its state is in the URL, so every way to change it is a link or a form.
-import { FILTER_KEYS, ROW_KEYS, type Filter } from '../filter.js';
+import { FILTER_KEYS, OF_INCIDENTS, OF_ROLLOUTS, OF_ROWS, type Filter } from '../filter.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
 
 /** The lists in the header, by their path from the root, with the filters that each takes. */
 export const TABS = {
-  '': { title: 'Deployments', keys: ROW_KEYS, json: 'api/v1/census' },
-  rollouts: { title: 'Recent rollouts', keys: FILTER_KEYS, json: 'api/v1/rollouts' },
+  '': { title: 'Deployments', json: 'api/v1/census', ...OF_ROWS },
+  incidents: { title: 'Incidents', json: 'api/v1/incidents', ...OF_INCIDENTS },
+  rollouts: { title: 'Recent rollouts', json: 'api/v1/rollouts', ...OF_ROLLOUTS },
 };
 export type Tab = keyof typeof TABS;
 

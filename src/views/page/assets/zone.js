@@ -19,13 +19,12 @@ export function inReadersZone(page) {
   for (const field of page.querySelectorAll('input[data-utc]')) {
     const at = new Date(field.dataset.utc);
     const local = new Date(at - at.getTimezoneOffset() * 60_000);
-    if (!Number.isNaN(Number(at)))
-      field.defaultValue = local.toISOString().slice(0, at.getSeconds() ? 19 : 16);
+    if (!Number.isNaN(Number(at))) field.defaultValue = local.toISOString().slice(0, 16);
   }
   page.getElementById('zone')?.replaceChildren(Intl.DateTimeFormat().resolvedOptions().timeZone);
 }
 
-// The URL holds UTC, so that a link means the same to everyone.
+// The URL holds UTC, so that a link means the same to everyone. A field shows minutes, and keeps a link's seconds until it is edited.
 document.addEventListener(
   'formdata',
   ({ target, formData }) => {
@@ -33,7 +32,7 @@ document.addEventListener(
       if (value)
         formData.set(
           name,
-          value === defaultValue ? dataset.utc : new Date(value).toISOString().replace('.000', ''),
+          value === defaultValue ? dataset.utc : `${new Date(value).toISOString().slice(0, 16)}Z`,
         );
   },
   true,
