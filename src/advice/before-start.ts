@@ -1,4 +1,5 @@
 // The suspect where a pod cannot start. It says what it lacks, so the question is whether the release changed that.
+import { sameRepository } from '../model/image.js';
 import { containerIn } from '../model/objects.js';
 import { thousandths } from '../model/quantity.js';
 import { needs, type Change } from '../model/template.js';
@@ -7,30 +8,30 @@ import type { Complaint } from '../status/messages.js';
 import { isNewToPods, type Evidence } from './evidence.js';
 import { theRelease, type Suspect } from './suspect-kinds.js';
 
+const LOGIN = /^(?:imagePullSecrets|serviceAccountName)/;
+
 export function imageSuspect(cause: Cause, evidence: Evidence): Suspect | null {
   const { status, baseline, comparison } = evidence;
-  const was = baseline ? containerIn(baseline.template, cause.container)?.image : undefined;
-  const is = containerIn(status.deployment.template, cause.container)?.image;
+  const { symptom, registry: name, volume, imageIsUnknown } = cause;
+  if (imageIsUnknown || (volume && baseline && !comparison)) return null;
+  const was = (baseline && containerIn(baseline.template, cause.container)?.image) ?? '';
+  const is = containerIn(status.deployment.template, cause.container)?.image ?? '';
+  const isChanged = volume ? !baseline || changesVolume(comparison?.changes ?? [], volume.name) : was !== is;
   const isNew = isNewToPods(evidence) && (baseline !== null || status.revision === 1);
-  if (['no_such_image', 'invalid_image_name', 'never_pulled', 'wrong_platform'].includes(cause.symptom)) {
-    if (isNew && was !== is) return theRelease(evidence, 'new_image');
-    const wasPulled = cause.symptom === 'no_such_image' && (was === is || !isNewToPods(evidence));
-    return wasPulled ? { kind: 'environment', name: cause.registry, because: 'image_is_gone' } : null;
+  if (['no_such_image', 'invalid_image_name', 'never_pulled', 'wrong_platform'].includes(symptom)) {
+    if (isNew && isChanged) return theRelease(evidence, 'new_image');
+    const wasPulled = symptom === 'no_such_image' && (!isChanged || !isNewToPods(evidence));
+    return wasPulled ? { kind: 'environment', name, because: 'image_is_gone' } : null;
   }
-  if (!cause.symptom.startsWith('registry_')) return null;
+  if (!symptom.startsWith('registry_')) return null;
   // A first rollout that is refused may never have had a login.
-  if (isNew && (baseline || cause.symptom === 'registry_refuses')) {
-    if (!comparison) return null;
-    const hasNewLogin = comparison.changes.some(({ field }) =>
-      /^(?:imagePullSecrets|serviceAccountName)/.test(field),
-    );
-    if (hasNewLogin || repositoryOf(was) !== repositoryOf(is)) return theRelease(evidence, 'new_source');
+  if (isNew && (baseline || symptom === 'registry_refuses')) {
+    // A volume's earlier image is not kept, so a new repository cannot be told from a new tag.
+    if (!comparison || (volume && isChanged)) return null;
+    const hasNewLogin = comparison.changes.some(({ field }) => LOGIN.test(field));
+    if (hasNewLogin || !(volume || sameRepository(was, is))) return theRelease(evidence, 'new_source');
   }
-  return { kind: 'environment', name: cause.registry, because: 'registry' };
-}
-
-function repositoryOf(image: string | undefined): string | undefined {
-  return image?.replace(/@sha256:\w+$/, '').replace(/:[\w.-]+$/, '');
+  return { kind: 'environment', name, because: 'registry' };
 }
 
 export function missingSuspect(cause: Cause, evidence: Evidence): Suspect | null {

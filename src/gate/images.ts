@@ -1,34 +1,17 @@
 // Whether the images of --expect-image have arrived.
+import { parseImage, sameRepository } from '../model/image.js';
 import { inWords } from '../text/printable.js';
-
-interface Reference {
-  /** With its registry, unless that is Docker Hub's, and without Docker Hub's implied `library/`. */
-  repository: string;
-  tag: string | null;
-  digest: string | null;
-}
-
-const REFERENCE = /^(?:(?:index\.)?docker\.io\/)?(?:library\/)?(.*?)(?::([^:/@]*))?(?:@(.*))?$/s;
-
-function parse(image: string): Reference {
-  const [, repository = '', tag, digest = null] = REFERENCE.exec(image) ?? [];
-  return { repository, tag: tag ?? (digest === null ? 'latest' : null), digest };
-}
-
-export function sameRepository(one: string, other: string): boolean {
-  return parse(one).repository === parse(other).repository;
-}
 
 /** A digest names the content wherever it is kept. A tag must be the same tag of the same repository. */
 export function imageMatches(expected: string, found: string): boolean {
-  const [wanted, present] = [parse(expected), parse(found)];
+  const [wanted, present] = [parseImage(expected), parseImage(found)];
   if (wanted.digest !== null) return wanted.digest === present.digest;
   return wanted.tag === present.tag && wanted.repository === present.repository;
 }
 
 /** A webhook may point an image at a mirror, add a digest, or put one in place of the tag. */
 export function mayBeRewriteOf(expected: string, found: string): boolean {
-  const [wanted, present] = [parse(expected), parse(found)];
+  const [wanted, present] = [parseImage(expected), parseImage(found)];
   if (wanted.digest !== null) return wanted.digest === present.digest;
   return present.tag === null || wanted.tag === present.tag;
 }

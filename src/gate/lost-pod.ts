@@ -14,7 +14,9 @@ export function lostAPod(before: Seen, now: Seen, disrupted: boolean): boolean {
 
 /** Whether a pod that served has been drained or deleted, or has lost its node. */
 export function wasDisrupted(before: Seen, now: Seen): boolean {
-  return servingPods(before, now).some(([, is]) => !is?.live || isCutOff(is));
+  // A pod whose container stays down can also end by crashing.
+  const mayHaveCrashed = ({ containers }: Pod): boolean => containers.some(({ staysDown }) => staysDown);
+  return servingPods(before, now).some(([was, is]) => (is?.live ? isCutOff(is) : !mayHaveCrashed(is ?? was)));
 }
 
 /** Each with what has become of it. */

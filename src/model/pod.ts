@@ -18,6 +18,8 @@ export interface PodContainer {
   pullsAlways: boolean;
   /** An init container that is meant to end. A sidecar is not. */
   runsOnce: boolean;
+  /** Its own restart policy leaves it down once it has ended, in a pod that is meant to go on running. */
+  staysDown: boolean;
   /** Its own, or else the whole pod's. */
   memoryLimit: { amount: string; ofPod: boolean } | null;
   ready: boolean;
@@ -34,6 +36,8 @@ export interface Volume {
   name: string;
   /** For example `PersistentVolumeClaim uploads`. Null for other kinds of volume. */
   object: string | null;
+  /** For a volume that is an image. */
+  image?: string;
 }
 
 export interface Pod {

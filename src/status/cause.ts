@@ -1,7 +1,7 @@
 // Why the pods of one template do not serve. One look at them is usually enough.
 import type { Pod } from '../model/pod.js';
 import { crashKey, troubleOfPod, worstOf, type Crashes, type Look, type PodTrouble } from './pod-trouble.js';
-import { evictions, rejections, type TroubledPod } from './stopped-pods.js';
+import { earlyEnds, rejections, type TroubledPod } from './stopped-pods.js';
 
 /** Pods that were made together start within this of each other. */
 const TOGETHER = 2000;
@@ -49,17 +49,17 @@ export function diagnose(
   const { crashes } = look;
   const serves = (pod: Pod): boolean =>
     pod.live && pod.ready && !pod.containers.some((one) => crashKey(pod, one) in crashes);
-  const evicted = evictions(pods, now);
-  const all = [...troubled, ...evicted, ...rejections(pods, now)];
+  const replaced = earlyEnds(pods, look);
+  const all = [...troubled, ...replaced, ...rejections(pods, now)];
   const cause = causeOf(all, live.filter(serves), others.filter(serves));
 
   const failed = troubled.filter(({ failingSince }) => failingSince !== null);
-  const looping = failed.filter(({ restarts }) => restarts > 0);
+  const looping = failed.filter(({ restarts, staysDown }) => restarts > 0 || staysDown);
   const half = Math.max(2, live.length / 2);
   const times = [
     failed.length === live.length ? nthTime(failed, live.length) : null,
     cause && isNodesFault(cause) ? null : nthTime(looping, half),
-    nthTime(evicted, half),
+    nthTime(replaced, half),
   ].filter((time) => time !== null);
   const unready = live.map((pod) => (pod.ready ? Infinity : (pod.unreadySince ?? pod.createdAt ?? Infinity)));
   const unreadySince = unready.reduce((a, b) => Math.max(a, b), 0);
@@ -123,12 +123,14 @@ function buildOf(pod: Pod, container: string | null, serving: Pod[]): Cause['bui
 }
 
 /** Either the Pod says so, or a later pod works elsewhere although it needs the same of everything but its node. */
-export function isNodesFault({ node, reason, symptom, missing, worksElsewhere, build }: Cause): boolean {
+export function isNodesFault(cause: Cause): boolean {
+  const { node, reason, symptom, missing, worksElsewhere, build, staysDown } = cause;
   if (node === null || missing || build === 'other') return false;
   if (symptom === 'disk_full' || symptom === 'node_not_ready') return true;
   // An image may be cached on the other nodes, and whether a pod outgrows its limits depends on its load.
+  // A pod that replaces one that has crashed for good may just not have crashed yet.
   const mayBeLuck =
     ['image_pull', 'out_of_memory', 'evicted'].includes(reason) && symptom !== 'wrong_platform';
   if (reason === 'rejected') return worksElsewhere !== null;
-  return !mayBeLuck && symptom !== 'attached_elsewhere' && worksElsewhere === 'later';
+  return !mayBeLuck && !staysDown && symptom !== 'attached_elsewhere' && worksElsewhere === 'later';
 }

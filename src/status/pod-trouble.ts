@@ -76,6 +76,7 @@ export interface PodTrouble extends Partial<Pick<Verdict, 'complaints' | 'lacks'
   ranBefore?: boolean;
   pullsAlways?: boolean;
   exitCode?: number | null;
+  staysDown?: boolean;
   memoryLimit?: PodContainer['memoryLimit'];
   /** What a container needs and cannot find. */
   missing?: Reference;
@@ -83,6 +84,8 @@ export interface PodTrouble extends Partial<Pick<Verdict, 'complaints' | 'lacks'
   probe?: Probe;
   /** The registry that an image cannot be pulled from. */
   registry?: string;
+  /** The pod has volumes that are images, and the kubelet does not say which image it cannot pull. */
+  imageIsUnknown?: boolean;
   /** The kubelet's reason, a storage limit or the scheduler's verdict, in their own words. It is only shown. */
   quote?: string;
   question?: Question;
@@ -138,8 +141,11 @@ function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodT
   const { name, waiting, running, ended, previous, ready, restarts, runsOnce } = container;
   const { now } = look;
   const seen = look.earlier[crashKey(pod, container)];
-  const crashing = isCrashing(container, pod, now, seen);
-  const looping = crashing ? loopingSince(container, pod, now, seen) : null;
+  // One end is enough if the container stays down. The grace is for a pod that is about to end too, and be replaced.
+  const endedForGood = container.staysDown ? (ended?.finishedAt ?? null) : null;
+  const crashing = isCrashing(container, pod, now, seen) || (endedForGood !== null && pod.live);
+  const stuckAt = (endedForGood ?? Infinity) + GRACE;
+  const looping = now >= stuckAt ? stuckAt : crashing ? loopingSince(container, pod, now, seen) : null;
   if (crashing)
     look.crashes[crashKey(pod, container)] = {
       restartsAtFirst: seen?.restartsAtFirst ?? restarts,
@@ -160,12 +166,15 @@ function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodT
     const due = graceEndsAt(container, pod, now);
     const [missing, phrase] = [missingIn(waiting.message), phraseIn(waiting)];
     const askedRegistry = ASKED_A_REGISTRY.test(waiting.reason);
+    const pulled = refused === 'image_pull' ? failedPull(container, pod) : undefined;
     return {
       ...own(refused, missing ? 'missing_object' : (phrase ?? 'kubelet_reason')),
       failingSince: looping ?? (now >= due ? due : null),
       missing,
       quote: waiting.reason,
-      registry: askedRegistry ? registryOf(container.image) : undefined,
+      volume: pulled?.volume,
+      imageIsUnknown: pulled === null,
+      registry: askedRegistry ? registryOf(pulled?.image) : undefined,
       ...(askedRegistry &&
         (phrase ? { answer: { question: 'pull', symptom: phrase } } : { question: 'pull' })),
     };
@@ -179,7 +188,14 @@ function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodT
         : { ...own('crash_loop', neverRan ? 'command_cannot_start' : 'exited'), exitCode };
     const notBefore = Math.min(since, loopsAtMostSince(container, pod, now));
     const question = crash.symptom === 'exited' ? 'liveness' : undefined;
-    return { ...crash, restarts, failingSince: looping, notBefore, question };
+    return {
+      ...crash,
+      restarts,
+      failingSince: looping,
+      notBefore,
+      question,
+      staysDown: endedForGood !== null,
+    };
   }
 
   if (running && runsOnce) return own('starting', 'init_runs');
@@ -190,6 +206,19 @@ function troubleOfContainer(container: PodContainer, pod: Pod, look: Look): PodT
   if (waiting?.reason === 'ContainerCreating') return { ...beingCreated(pod, since), container: name };
   const hasExited = !runsOnce && !running && (ended ?? previous)?.exitCode === 0;
   return hasExited ? own('starting', 'waits_for_restart') : undefined;
+}
+
+/** The kubelet reports a volume's image on the container that mounts it, so only its message says whose has failed. */
+function failedPull(
+  { image, waiting }: PodContainer,
+  pod: Pod,
+): { image?: string | null; volume?: Volume } | null {
+  const all = [
+    { image },
+    ...pod.volumes.flatMap((volume) => (volume.image ? { image: volume.image, volume } : [])),
+  ];
+  const named = all.filter((one) => all.length === 1 || (one.image && waiting?.message.includes(one.image)));
+  return named.length === 1 ? (named[0] ?? null) : null;
 }
 
 /** Once its volumes and its network are set up, what its Events say of them is over. */
@@ -213,7 +242,7 @@ function graceEndsAt(container: PodContainer, pod: Pod, now: number): number {
 }
 
 /** As in distribution/reference. A name without a registry is left out, since each node resolves it as it is told to. */
-function registryOf(image: string | null): string | undefined {
+function registryOf(image: string | null | undefined): string | undefined {
   return /^(localhost|[^/]*[.:][^/]*)\//.exec(image ?? '')?.[1];
 }
 

@@ -1,9 +1,9 @@
-// A pod that is refused or evicted stays in the list as Failed, and its set makes another at once. The pod that
-// lives is then always one that has only just started, and the Failed ones say why.
+// A pod that is refused, is evicted or has crashed for good stays in the list as Failed, and its set makes another at
+// once. The pod that lives is then always one that has only just started, and the Failed ones say why.
 import type { Pod } from '../model/pod.js';
 import { clip } from '../text/printable.js';
 import { LONG_RUN } from './crashes.js';
-import { trouble, type PodTrouble } from './pod-trouble.js';
+import { trouble, troubleOfPod, type Look, type PodTrouble } from './pod-trouble.js';
 
 const IN_A_ROW = 3;
 /** A pod that lasts longer fills its storage at the pace of ordinary work. */
@@ -26,13 +26,21 @@ export function rejections(pods: readonly Pod[], now: number): TroubledPod[] {
   }));
 }
 
-/** An eviction counts for four times as long as its pod lived: three in a row, and a next pod that lasts twice as long. */
-export function evictions(pods: readonly Pod[], now: number): TroubledPod[] {
-  const lately = pods.flatMap((pod) => {
+/** An end counts for four times as long as its pod lived: three in a row, and a next pod that lasts twice as long. */
+export function earlyEnds(pods: readonly Pod[], look: Look): TroubledPod[] {
+  const { now } = look;
+  const ended = pods.filter(
+    (pod) => pod.evicted ?? (!pod.live && pod.containers.some((one) => one.staysDown)),
+  );
+  const notBefore = ended.reduce((first, pod) => Math.min(first, pod.newestTime ?? now), now);
+  const lately = ended.flatMap((pod) => {
     const at = pod.newestTime ?? now;
     const life = Math.max(SHORTEST_LIFE, at - (pod.createdAt ?? at));
-    const counts = pod.evicted && life < LONGEST_LIFE && now - at < (IN_A_ROW + 1) * life;
-    return counts ? { pod, ...trouble('evicted', 'over_storage_limit', at), quote: pod.evicted?.limit } : [];
+    if (life >= (pod.evicted ? LONGEST_LIFE : LONG_RUN) || now - at >= (IN_A_ROW + 1) * life) return [];
+    const found = pod.evicted
+      ? { ...trouble('evicted', 'over_storage_limit', at), quote: pod.evicted.limit }
+      : troubleOfPod(pod, look);
+    return found && (pod.evicted ?? found.staysDown) ? { pod, ...found, since: at, notBefore } : [];
   });
   const third = lately.sort((a, b) => a.since - b.since)[IN_A_ROW - 1];
   return lately.map((one) => ({ ...one, failingSince: third ? Math.max(third.since, one.since) : null }));

@@ -81,7 +81,9 @@ export function causeDetail(cause: Cause): string {
   const symptom = SYMPTOMS[cause.symptom];
   const parts = [
     typeof symptom === 'string' ? symptom : symptom(cause),
+    cause.reason === 'image_pull' && cause.volume && `for volume ${cause.volume.name}`,
     cause.probe && describeProbe(cause.probe),
+    cause.staysDown && 'not restarted because of its own restartPolicy',
     cause.restarts > 0 && plural(cause.restarts, 'restart'),
   ];
   return parts.filter(Boolean).join(', ') || 'it keeps restarting';

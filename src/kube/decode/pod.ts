@@ -25,11 +25,13 @@ const containerStatus = z.object({
 });
 const limits = z.object({ memory: z.union([z.string(), z.number().transform(String)]).nullish() });
 const resources = z.object({ limits: limits.nullish() }).nullish();
+const exitCodes = z.object({ operator: text, values: z.array(z.int()).nullish() });
 const containerSpec = z.object({
   name: text,
   image: text,
   imagePullPolicy: text,
   restartPolicy: text,
+  restartPolicyRules: z.array(z.object({ exitCodes: exitCodes.nullish() })).nullish(),
   resources,
 });
 const volume = z.object({
@@ -37,6 +39,7 @@ const volume = z.object({
   configMap: z.object({ name: text }).nullish(),
   secret: z.object({ secretName: text }).nullish(),
   persistentVolumeClaim: z.object({ claimName: text }).nullish(),
+  image: z.object({ reference: text }).nullish(),
 });
 
 const pod = z.object({
@@ -52,6 +55,7 @@ const pod = z.object({
   spec: z
     .object({
       nodeName: text,
+      restartPolicy: text,
       resources,
       containers: z.array(containerSpec).nullish(),
       initContainers: z.array(containerSpec).nullish(),
@@ -82,9 +86,16 @@ export function podFromPlain(value: unknown): Pod | Malformed {
 
 function podOf({ metadata, spec, status }: z.infer<typeof pod>): Pod {
   const conditions = status?.conditions ?? [];
+  // A Job's containers are meant to end, and so are those of a pod that is deleted, evicted or shut down.
+  const isStopped = conditions.some(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
+  const isMeantToRun =
+    (spec?.restartPolicy ?? 'Always') === 'Always' &&
+    !metadata.deletionTimestamp &&
+    !status?.reason &&
+    !isStopped;
   const containers = [
-    ...(status?.initContainerStatuses ?? []).map((one) => containerOf(one, spec, true)),
-    ...(status?.containerStatuses ?? []).map((one) => containerOf(one, spec, false)),
+    ...(status?.initContainerStatuses ?? []).map((one) => containerOf(one, spec, true, isMeantToRun)),
+    ...(status?.containerStatuses ?? []).map((one) => containerOf(one, spec, false, isMeantToRun)),
   ];
   const scheduling = conditions.find(({ type }) => type === 'PodScheduled');
   const since = (wanted: string, state: string): number | null =>
@@ -125,7 +136,9 @@ function newest(times: (number | null | undefined)[]): number | null {
   return times.reduce<number>((latest, one) => Math.max(latest, one ?? 0), 0) || null;
 }
 
-function volumeOf({ name, configMap, secret, persistentVolumeClaim: claim }: z.infer<typeof volume>): Volume {
+function volumeOf(source: z.infer<typeof volume>): Volume {
+  const { name, configMap, secret, persistentVolumeClaim: claim, image } = source;
+  if (image?.reference) return { name, object: null, image: safeImage(image.reference) };
   const kind = configMap ? 'ConfigMap' : secret ? 'Secret' : 'PersistentVolumeClaim';
   const named = configMap?.name ?? secret?.secretName ?? claim?.claimName;
   return { name, object: named ? `${kind} ${named}` : null };
@@ -148,6 +161,7 @@ function containerOf(
   { name, imageID, ready, restartCount, state: now, lastState }: z.infer<typeof containerStatus>,
   podSpec: z.infer<typeof pod>['spec'],
   isInit: boolean,
+  isMeantToRun: boolean,
 ): PodContainer {
   const spec = (isInit ? podSpec?.initContainers : podSpec?.containers)?.find((one) => one.name === name);
   const ownLimit = spec?.resources?.limits?.memory;
@@ -158,6 +172,7 @@ function containerOf(
     digest: /@(sha256:\w+)$/.exec(imageID ?? '')?.[1] ?? null,
     pullsAlways: spec?.imagePullPolicy === 'Always' && !spec.image?.includes('@sha256:'),
     runsOnce: isInit && spec?.restartPolicy !== 'Always',
+    staysDown: isMeantToRun && !!spec && staysDown(spec, now?.terminated?.exitCode ?? -1, isInit),
     memoryLimit: amount ? { amount, ofPod: !ownLimit } : null,
     ready: ready ?? false,
     restarts: restartCount ?? 0,
@@ -166,6 +181,15 @@ function containerOf(
     ended: endedRun(now),
     previous: endedRun(lastState),
   };
+}
+
+/** Mirrors the kubelet's `ContainerShouldRestart`. An init container that succeeds has done what it is for. */
+function staysDown(spec: z.infer<typeof containerSpec>, exitCode: number, isInit: boolean): boolean {
+  const hasRule = spec.restartPolicyRules?.some(
+    ({ exitCodes }) => !!exitCodes?.values?.includes(exitCode) === (exitCodes?.operator === 'In'),
+  );
+  const policies = exitCode !== 0 ? ['Never'] : isInit ? [] : ['Never', 'OnFailure'];
+  return !hasRule && policies.includes(spec.restartPolicy ?? '');
 }
 
 function endedRun(of: z.infer<typeof state>): EndedRun | null {
