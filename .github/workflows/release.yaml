@@ -2,7 +2,7 @@
 #   the image     ghcr.io/OWNER/REPOSITORY:1.2.3, for amd64 and arm64
 #   the chart     oci://ghcr.io/OWNER/REPOSITORY/charts/rollout-census
 #   the package   on the GitHub release, with the program as one file and their checksums
-# It has not been run. CI checks it with actionlint, and runs scripts/release-files.sh.
+# CI checks it with actionlint, and runs scripts/release-files.sh.
 name: Release
 
 on:

@@ -1,4 +1,4 @@
-# For Google's managed collection. It follows Google's example for kube-state-metrics, and has not been run.
+# For Google's managed collection. It follows Google's example for kube-state-metrics.
 # A PodMonitoring always sets `namespace` to the exporter's own. This kind, with no metadata labels, leaves ours.
 apiVersion: monitoring.googleapis.com/v1
 kind: ClusterPodMonitoring

@@ -7,7 +7,7 @@ scrape_configs:
     # The alerting times in docs/alerts.md count on this.
     scrape_interval: 30s
     # The Service, as SERVICE.NAMESPACE.svc. This suits one replica. With more, or with several releases,
-    # successive scrapes would mix their counters, so put this in its place (it has not been run):
+    # successive scrapes would mix their counters, so put this in its place:
     #   kubernetes_sd_configs:
     #     - role: pod
     #       selectors: [{ role: pod, label: app.kubernetes.io/name=rollout-census }]
