@@ -17,15 +17,24 @@ export async function generatedClient(cluster) {
   return { ...result, serverCpu: serverCpu(cluster) - before };
 }
 
-/** From the moment it listens to the end of its first scrape, so rendering and compressing are included. */
-export async function fullCensus(cluster, main, kubeconfig, size) {
+/** The CPU that it takes to receive the Deployments once, and discard them. */
+export async function receiving({ url, caFile, reader }, node) {
+  return { cpu: Number(await mustRun(node, ['bench/receive.js', url, caFile, reader.token])) };
+}
+
+/** From its start to the end of its first scrape, so rendering and compressing are included. */
+export async function fullCensus(cluster, main, kubeconfig, size, refreshes = 0) {
   const serverBefore = serverCpu(cluster);
-  const exporter = await startServing(main, ['--kubeconfig', kubeconfig, '--interval=1h']);
-  const [startUp, listeningAt] = [cpuSeconds(exporter), Date.now()];
+  const exporter = await startServing(main, [
+    '--kubeconfig',
+    kubeconfig,
+    `--interval=${refreshes ? '5s' : '1h'}`,
+  ]);
+  const listeningAt = Date.now();
   await exporter.refreshed();
   const first = await exporter.scrape();
   const spent = {
-    cpu: cpuSeconds(exporter) - startUp,
+    cpu: cpuSeconds(exporter),
     seconds: (Date.now() - listeningAt) / 1000,
     serverCpu: serverCpu(cluster) - serverBefore,
     peakMib: memoryMib(exporter).peak,
@@ -36,12 +45,15 @@ export async function fullCensus(cluster, main, kubeconfig, size) {
     [size, size / 100],
   );
 
-  const [before, times] = [cpuSeconds(exporter), 100];
-  for (let count = 0; count < times; count++) await exporter.scrape();
-  const scrapeMs = (1000 * (cpuSeconds(exporter) - before)) / times;
+  const before = cpuSeconds(exporter);
+  for (let count = 0; count < refreshes; count++) await exporter.refreshed().then(exporter.scrape);
+  const later = refreshes && {
+    calmCycleCpu: (cpuSeconds(exporter) - before) / refreshes,
+    peakMib: memoryMib(exporter).peak,
+  };
   await exporter.stop();
   const megabytes = valueIn(text, 'api_response_bytes_total') / 1e6;
-  return { ...spent, megabytes, series: parseMetrics(text).length, scrapeMs };
+  return { ...spent, ...later, megabytes, series: parseMetrics(text).length };
 }
 
 /** Long enough that the next refresh has not begun when the exporter is frozen. */
@@ -101,42 +113,79 @@ export async function cycles(cluster, contenders, size, kinds, rounds) {
   return results;
 }
 
-/** Refresh after refresh, each followed by a scrape and by lost pods in 1% of the fleet, while /healthz is probed. */
-export async function serving(cluster, main, kubeconfig, size, refreshes) {
-  const flags = ['--kubeconfig', kubeconfig, '--interval=500ms', '--sweep-interval=1m'];
-  const exporter = await startServing(main, flags);
-  const latencies = [];
-  let probing = true;
-  const probes = (async () => {
-    while (probing) {
-      const sent = performance.now();
-      await exporter.get('/healthz');
-      // The log ends with a request only while a refresh is under way.
-      if (exporter.output.stderr.endsWith('"Listing."}\n')) latencies.push(performance.now() - sent);
-      await sleep(25);
+/**
+ * Refresh after refresh, each followed by a scrape and by changes to 1% of the fleet, while /healthz is probed. Pods are
+ * lost and regained in four rounds of five, and the fifth has releases. All contenders run at once.
+ */
+export async function serving(cluster, builds, kubeconfig, size, refreshes) {
+  const flags = ['--kubeconfig', kubeconfig, '--interval=100ms', '--sweep-interval=2m'];
+  const exporters = await Promise.all(Object.values(builds).map((build) => startServing(build, flags)));
+  let going = true;
+  const churn = (async () => {
+    for (let round = 0; going; round++) {
+      const kind = round % 10 < 2 ? 'releases' : 'lost pods';
+      await Promise.all([changeOnePercent(cluster, size, round, kind), sleep(2000)]);
     }
   })();
 
-  const rss = [];
-  let sweeps = 0;
-  for (let round = 0; round < refreshes; round++) {
-    if ((await exporter.refreshed()).includes('/v1/replicasets?limit=500"')) sweeps++;
-    await Promise.all([exporter.scrape(), changeOnePercent(cluster, size, round, 'lost pods')]);
-    rss.push(memoryMib(exporter).now);
+  async function measure(exporter) {
+    const [rss, latencies] = [[], []];
+    let sweeps = 0;
+    const probes = (async () => {
+      while (rss.length < refreshes) {
+        const sent = performance.now();
+        await exporter.get('/healthz');
+        latencies.push(performance.now() - sent);
+        await sleep(200);
+      }
+    })();
+    while (rss.length < refreshes) {
+      if ((await exporter.refreshed()).includes('/v1/replicasets?limit=500"')) sweeps++;
+      await exporter.scrape();
+      rss.push(memoryMib(exporter).now);
+    }
+    await probes;
+    const { peak } = memoryMib(exporter);
+    await exporter.stop();
+    const quarters = [0, 1, 2, 3].map((at) =>
+      median(rss.slice((at * refreshes) / 4, ((at + 1) * refreshes) / 4)),
+    );
+    return {
+      peakMib: peak,
+      mibByQuarter: quarters.map(Math.round).join(),
+      growth: quarters[3] / quarters[2],
+      sweeps,
+      healthzMs: quantile(latencies, 0.99),
+    };
   }
-  probing = false;
-  await probes;
-  const { peak } = memoryMib(exporter);
+  const results = await Promise.all(exporters.map(measure));
+  going = false;
+  await churn;
+  return Object.fromEntries(Object.keys(builds).map((name, index) => [name, results[index]]));
+}
+
+/** The slowest answer of /healthz while 24 clients read the JSON at once, and the CPU that they cost. */
+export async function manyReaders(build, kubeconfig) {
+  const exporter = await startServing(build, ['--kubeconfig', kubeconfig, '--interval=1h']);
+  await exporter.refreshed();
+  await sleep(SETTLING);
+  const before = cpuSeconds(exporter);
+  let [reading, slowest] = [true, 0];
+  // In a process of their own, so that they do not hold up the probe.
+  const urls = Array(24)
+    .fill(['-o/dev/null', `${exporter.url}/api/v1/census`])
+    .flat();
+  const readers = mustRun('curl', ['-sfZ', '--parallel-immediate', ...urls]).finally(() => (reading = false));
+  while (reading) {
+    const sent = performance.now();
+    await exporter.get('/healthz');
+    slowest = Math.max(slowest, performance.now() - sent);
+    await sleep(10);
+  }
+  await readers;
+  const cpu = cpuSeconds(exporter) - before;
   await exporter.stop();
-  const quarters = [0, 1, 2, 3].map((at) =>
-    median(rss.slice((at * refreshes) / 4, ((at + 1) * refreshes) / 4)),
-  );
-  return {
-    peakMib: peak,
-    mibByQuarter: quarters.map(Math.round).join(),
-    sweeps,
-    healthzMs: quantile(latencies, 0.99),
-  };
+  return { healthzMs: slowest, cpu };
 }
 
 /** `check` from start to exit, and the memory of `serve` after 50 refreshes and scrapes. */

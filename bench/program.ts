@@ -6,16 +6,19 @@ import { start } from '../test/e2e/harness/programs.ts';
 import { exporterClient } from '../test/support/client.ts';
 import { until } from '../test/support/until.ts';
 
-export const startBuild = (main, args) =>
-  start(process.execPath, [main, ...args], { env: { PATH: process.env.PATH, HOME: '/nonexistent' } });
+/** `build` is a Node and the file that it runs. */
+export const startBuild = ([node, ...main], args) =>
+  start(node, [...main, ...args], { env: { PATH: process.env.PATH, HOME: '/nonexistent' } });
 
 /** Returns as soon as it listens. */
-export async function startServing(main, args) {
-  const program = startBuild(main, ['--web.listen-address=127.0.0.1:0', '--log.level=debug', ...args]);
+export async function startServing(build, args) {
+  const program = startBuild(build, ['--web.listen-address=127.0.0.1:0', '--log.level=debug', ...args]);
   while (!program.output.stderr.includes('\n')) await sleep(1);
-  const { get } = exporterClient(JSON.parse(program.output.stderr.split('\n')[0]).url);
+  const { url } = JSON.parse(program.output.stderr.split('\n')[0]);
+  const { get } = exporterClient(url);
   return {
     ...program,
+    url,
     get,
     scrape: () => get('/metrics', { headers: { 'accept-encoding': 'gzip' } }),
     /** Waits for `count` more refreshes to end, and returns what was logged on the way. */

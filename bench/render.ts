@@ -1,7 +1,7 @@
 // What it costs to render the reference fleet's series with our own writer, and with prom-client.
 import { Gauge, Registry } from 'prom-client';
 import { FAMILIES } from '../src/metrics/families.ts';
-import { renderFamilies } from '../src/metrics/snapshot-text.ts';
+import { snapshotRenderer } from '../src/metrics/snapshot-text.ts';
 import { assemble } from '../src/refresh/snapshot.ts';
 import { censusOf, quietFleet } from '../test/support/objects.ts';
 import { median } from './gauges.ts';
@@ -23,13 +23,13 @@ function withPromClient() {
         gauge ??= new Gauge({ name, help, labelNames: Object.keys(labels), registers: [registry] });
         gauge.set(labels, value);
       };
-      ofRow(row, emit, Infinity);
+      ofRow(row, emit);
     }
   }
   return registry.metrics().then(Buffer.from);
 }
 
-const writers = { own: () => [...renderFamilies(snapshot, {})], 'prom-client': withPromClient };
+const writers = { own: () => snapshotRenderer({})(snapshot), 'prom-client': withPromClient };
 for (const [name, render] of Object.entries(writers)) {
   const costs = [];
   while (costs.length < 15) {

@@ -45,7 +45,10 @@ export async function startReplay(cluster, pages, copies) {
   const server = createServer(({ url }, response) => {
     const { pathname, searchParams } = new URL(url, 'http://unused');
     // The closer look finds nothing.
-    if (url.includes('Selector=')) return response.end('{"kind":"ReplicaSetList","items":[]}');
+    if (url.includes('Selector='))
+      return response
+        .setHeader('content-type', 'application/json')
+        .end('{"kind":"ReplicaSetList","items":[]}');
     const recorded = pages[pathname.split('/').at(-1)];
     const position = Number(searchParams.get('continue') ?? 0);
     const { type, items, marks } = recorded[position % recorded.length];

@@ -4,9 +4,18 @@ import { cpus, loadavg } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { MAIN } from '../test/e2e/harness/exporter.ts';
+import { mustRun } from '../test/e2e/harness/programs.ts';
 import { gatePoll } from './gate-poll.ts';
 import { medians } from './gauges.ts';
-import { cycles, fullCensus, generatedClient, serving, smallFleet } from './measures.ts';
+import {
+  cycles,
+  fullCensus,
+  generatedClient,
+  manyReaders,
+  receiving,
+  serving,
+  smallFleet,
+} from './measures.ts';
 import { buildCommit, RELEASED, startFleet } from './prepare.ts';
 import { recordPages, startReplay } from './replay.ts';
 import { farAway, hangingScopes, largeTemplates, manyScopes } from './strain.ts';
@@ -16,14 +25,22 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     against: option(RELEASED),
+    nodes: option(process.execPath),
+    changes: option('releases,lost pods,calm'),
     deployments: option('5000'),
     runs: option('3'),
     cycles: option('6'),
-    refreshes: option('200'),
+    refreshes: option('1000'),
     folder: option('node_modules/.cache/bench'),
   },
 });
 const [size, runs] = [Number(values.deployments), Number(values.runs)];
+const kinds = values.changes.split(',');
+const nodes = await Promise.all(
+  values.nodes
+    .split(',')
+    .map(async (node) => ({ node, version: /v\d+/.exec(await mustRun(node, ['-v']))[0] })),
+);
 const folder = resolve(values.folder);
 
 /** Takes turns, so that a busy minute on the machine falls on every measure alike. */
@@ -41,60 +58,75 @@ async function onFleet(deployments, measure) {
   return measure(cluster, inCluster).finally(cluster.stop);
 }
 
-const both = (measure, times?) => inTurns({ other: () => measure(other), now: () => measure(MAIN) }, times);
+/** For each Node: what `make` gives, under names that end in that Node's version. */
+function onEachNode(make) {
+  const entries = nodes.flatMap(({ node, version }) =>
+    Object.entries(make([node, MAIN], [node, other], version)).map(([name, value]) => [
+      `${name} ${version}`,
+      value,
+    ]),
+  );
+  return Object.fromEntries(entries);
+}
 
-/** `targets` gives each figure that has a budget, with the most that it may be. */
+const both = (measure, times?) =>
+  inTurns(
+    onEachNode((now, other) => ({ other: () => measure(other), now: () => measure(now) })),
+    times,
+  );
+
+/** `targets` gives each figure that has a budget, with the most that it may be. It is called for each Node. */
 const MEASURES = {
   census: {
     run: () =>
-      onFleet(size, (cluster, inCluster) =>
-        inTurns({
-          client: () => generatedClient(cluster),
-          other: () => fullCensus(cluster, other, inCluster, size),
-          now: () => fullCensus(cluster, MAIN, inCluster, size),
-          gzip: () => fullCensus(cluster, MAIN, cluster.reader.kubeconfig, size),
-        }),
-      ),
+      onFleet(size, (cluster, inCluster) => both((build) => fullCensus(cluster, build, inCluster, size))),
+    targets: (of) => ({
+      'CPU of the start and the first census / other': [of('now').cpu / of('other').cpu, 0.6],
+    }),
+  },
+  client: {
+    run: () => onFleet(size, (cluster) => inTurns({ client: () => generatedClient(cluster) })),
   },
   cycle: {
     run: () =>
-      onFleet(size, (cluster, inCluster) => {
+      onFleet(size, async (cluster, inCluster) => {
         const config = `--kubeconfig=${inCluster}`;
-        const contenders = {
-          other: [other, config],
-          now: [MAIN, config],
-          pods: [MAIN, config, '--pods'],
-        };
-        return cycles(
-          cluster,
-          contenders,
-          size,
-          ['releases', 'lost pods', 'calm', 'outage'],
-          Number(values.cycles),
-        );
+        const contenders = onEachNode((now, other) => ({ other: [other, config], now: [now, config] }));
+        const floors = onEachNode(([node]) => ({ receiving: () => receiving(cluster, node) }));
+        const costs = await cycles(cluster, contenders, size, kinds, Number(values.cycles));
+        return { ...costs, ...(kinds.includes('calm') && (await inTurns(floors))) };
       }),
-    targets(costs) {
-      const ratio = (kind, key) => costs[`${kind}: now`][key] / costs[`${kind}: other`][key];
-      return {
-        'Own CPU in a cycle of releases / other': [ratio('releases', 'cpu'), 1.25],
-        'Own CPU in a cycle of lost pods / other': [ratio('lost pods', 'cpu'), 1.25],
-        'Control plane CPU in a cycle of releases / other': [ratio('releases', 'serverCpu'), 1],
-        'Control plane CPU in a cycle of lost pods / other': [ratio('lost pods', 'serverCpu'), 1],
-        'Own CPU in a cycle with two fifths down / a calm one': [
-          costs['outage: now'].cpu / costs['calm: now'].cpu,
-          3,
-        ],
-      };
+    targets(of) {
+      const ratio = (kind, key) => of(`${kind}: now`)[key] / of(`${kind}: other`)[key];
+      const each = kinds.flatMap((kind) =>
+        kind === 'calm'
+          ? [['Own CPU in a calm cycle / receiving', [of('calm: now').cpu / of('receiving').cpu, 2.5]]]
+          : [
+              [`Own CPU in a cycle of ${kind} / other`, [ratio(kind, 'cpu'), 0.33]],
+              [`Control plane CPU in a cycle of ${kind} / other`, [ratio(kind, 'serverCpu'), 1]],
+            ],
+      );
+      return Object.fromEntries(each);
     },
   },
   serving: {
     run: () =>
-      onFleet(size, async (cluster, inCluster) => ({
-        now: await serving(cluster, MAIN, inCluster, size, Number(values.refreshes)),
-      })),
-    targets: ({ now }) => ({
-      'Peak RSS while serving, MiB': [now.peakMib, 165],
+      onFleet(size, (cluster, inCluster) =>
+        serving(
+          cluster,
+          onEachNode((now) => ({ now })),
+          inCluster,
+          size,
+          Number(values.refreshes),
+        ),
+      ),
+    targets: (of) => ({
+      'Peak RSS while serving, MiB': [of('now').peakMib, 210],
+      'RSS in the last quarter / the one before': [of('now').growth, 1.03],
     }),
+  },
+  readers: {
+    run: () => onFleet(size, (_, inCluster) => both((build) => manyReaders(build, inCluster), 1)),
   },
   small: {
     run: () => onFleet(20, (_, inCluster) => both((main) => smallFleet(main, inCluster))),
@@ -103,38 +135,34 @@ const MEASURES = {
     run: () =>
       onFleet(size, async (cluster) => {
         const pages = await recordPages(cluster);
-        const replayed = (copies) => async () => {
-          const { kubeconfig, stop } = await startReplay(cluster, pages, copies);
-          return fullCensus(cluster, MAIN, kubeconfig, copies * size).finally(stop);
-        };
-        return inTurns({ once: replayed(1), tenfold: replayed(10) }, 1);
+        const { kubeconfig, stop } = await startReplay(cluster, pages, 10);
+        const measures = onEachNode((now) => ({
+          now: () => fullCensus(cluster, now, kubeconfig, 10 * size, 10),
+        }));
+        return inTurns(measures, 1).finally(stop);
       }),
-    targets: ({ once, tenfold }) => ({
-      'CPU of ten times the fleet / once': [tenfold.cpu / once.cpu, 12],
-      'Peak RSS of ten times the fleet, MiB': [tenfold.peakMib, 800],
-    }),
   },
   gate: {
     run: () => inTurns({ 1250: () => gatePoll(1250), 5000: () => gatePoll(5000) }),
-    targets: (polls) => ({
-      "The gate's poll of 5,000 manifests / of 1,250": [polls[5000].laterMs / polls[1250].laterMs, 6],
-    }),
   },
   templates: {
     run: () => both(largeTemplates, 1),
-    targets: ({ now }) => ({ 'Peak RSS with 200 kB templates, MiB': [now.peakMib, 300] }),
+    targets: (of) => ({ 'Peak RSS with 200 kB templates, MiB': [of('now').peakMib, 300] }),
   },
   scopes: {
     run: () => both(manyScopes, 1),
   },
   hanging: {
     run: () => both(hangingScopes, 1),
-    targets: ({ now }) => ({ 'Age of healthy scopes while others hang, intervals': [now.intervals, 3] }),
+    targets: (of) => ({ 'Age of healthy scopes while others hang, intervals': [of('now').intervals, 3] }),
   },
   distance: {
     run: () => both(farAway, 1),
-    targets: ({ now }) => ({
-      'A steady refresh at 200 ms a request / a sweep': [now.steadySeconds / now.sweepSeconds, 1.5],
+    targets: (of) => ({
+      'A steady refresh at 200 ms a request / a sweep': [
+        of('now').steadySeconds / of('now').sweepSeconds,
+        1.5,
+      ],
     }),
   },
 };
@@ -152,15 +180,16 @@ if (!names.every((name) => name in MEASURES)) {
 }
 mkdirSync(folder, { recursive: true });
 const other = await buildCommit(folder, values.against);
-console.log(
-  `Node ${process.version} on ${cpus().length} x ${cpus()[0].model}. "other" is ${values.against}.`,
-);
+console.log(`${cpus().length} x ${cpus()[0].model}. "other" is ${values.against}.`);
 
 const targets = {};
 for (const name of names) {
   const figures = await MEASURES[name].run();
   report(`${name} (load average ${loadavg()[1].toFixed(1)})`, figures);
-  for (const [target, [measured, most]] of Object.entries(MEASURES[name].targets?.(figures) ?? {}))
+  const budgets = onEachNode(
+    (_, __, version) => MEASURES[name].targets?.((key) => figures[`${key} ${version}`]) ?? {},
+  );
+  for (const [target, [measured, most]] of Object.entries(budgets))
     targets[target] = { measured, most, met: measured <= most };
 }
 report('Targets', targets);

@@ -25,10 +25,12 @@ async function against(main, { items, args, delayOf = () => 0 }, measure) {
     const every = lists.get(`${namespace}/${resource}`);
     const all = every.filter(selectedBy(searchParams));
     const from = Number(searchParams.get('continue'));
-    const to = from + Number(searchParams.get('limit'));
+    const to = from + Number(searchParams.get('limit') ?? Infinity);
     const metadata = to < all.length ? { continue: String(to) } : {};
     const send = () =>
-      response.end(JSON.stringify({ kind: `${every[0].kind}List`, metadata, items: all.slice(from, to) }));
+      response
+        .setHeader('content-type', 'application/json')
+        .end(JSON.stringify({ kind: `${every[0].kind}List`, metadata, items: all.slice(from, to) }));
     const delay = delayOf(namespace);
     if (delay < Infinity) setTimeout(send, delay);
   });

@@ -84,7 +84,9 @@ function revisionOf(own: NumberedSet, lists: Lists): Revision {
   const watched = (was?.watched ?? number > highestKnown) || outcome === 'in_flight';
   const hadFailed = (was ?? known.get(usedBefore))?.fared === 'failed';
   const completedBefore = set.earlierRevisions.some((use) => updated.get(use)?.outcome === 'completed');
-  const changes = was?.changes ?? null;
+  // Changes go once the history no longer shows them. A single census may have been asked for older ones.
+  const isOld = !!was && lists.was?.list !== status.list && !isRecent(was, status.list.to);
+  const changes = isOld ? null : (was?.changes ?? null);
   const mayStillFail = !was?.over || cameShortlyBefore(was.endedAt, status.list.previous?.to ?? null);
   return {
     number,

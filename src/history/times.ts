@@ -6,14 +6,16 @@ import { conditionOf, total, type ReplicaSet } from '../model/objects.js';
 /** Times are to the second, so two writes that belong together can be this far apart. */
 const TOGETHER = 1000;
 
+export const HOUR = 3_600_000;
+
 /** How long a revision counts as recent, and is remembered although its set has been deleted. */
-export const RECENT = 24 * 3_600_000;
+export const RECENT = 24 * HOUR;
 
 /** How long a busy controller may take to give a template its set. */
 export const SET_LAG = 10_000;
 
 /** A release is suspected of trouble that begins this soon after it. */
-const SOON = 3_600_000;
+const SOON = HOUR;
 
 /** False if either time is unknown. */
 export function cameShortlyBefore(releasedAt: number | null | undefined, beganAt: number | null): boolean {

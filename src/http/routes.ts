@@ -1,9 +1,10 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import Negotiator from 'negotiator';
 import { Readable } from 'node:stream';
-import { createGzip } from 'node:zlib';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { hasData, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
+import type { Row } from '../track/row.js';
 import { applyFilter, parseFilter, type Filter } from '../views/filter.js';
 import { incidentPieces, rolloutPieces } from '../views/history-json.js';
 import { jsonPieces } from '../views/json.js';
@@ -22,7 +23,7 @@ import { queryOf, rootFrom } from './address.js';
 /** All that the routes can reach. None of it leads to the API server. */
 export interface Site extends Pick<PageContext, 'oldAfter' | 'fromFile' | 'labelKeys'> {
   snapshot: () => Snapshot;
-  metrics: (snapshot: Snapshot) => Promise<Buffer[]>;
+  metrics: (snapshot: Snapshot, zipped: boolean) => Promise<Buffer[]>;
   /** See `prefixOf`. */
   prefix: string;
 }
@@ -47,14 +48,14 @@ export function addRoutes(app: FastifyInstance, site: Site): void {
       request.headers['accept-encoding'] !== undefined &&
       new Negotiator(request).encoding(['gzip', 'identity']) === 'gzip';
     // A stream of the cached buffers, so that no scraper gets a copy of its own.
-    const text = Readable.from(await site.metrics(site.snapshot()));
+    const text = Readable.from(await site.metrics(site.snapshot(), gzip));
     reply.type('text/plain; version=0.0.4; charset=utf-8').header('vary', 'accept-encoding');
-    if (!gzip) return reply.send(text);
-    return reply.header('content-encoding', 'gzip').send(text.pipe(createGzip({ level: 1 })));
+    return (gzip ? reply.header('content-encoding', 'gzip') : reply).send(text);
   });
 
+  const rowTexts = new WeakMap<Row, string>();
   addList(app, site, '', listPage, (snapshot, filter) =>
-    jsonPieces(applyFilter(snapshot, filter), site.labelKeys),
+    jsonPieces(applyFilter(snapshot, filter), site.labelKeys, rowTexts),
   );
   addList(app, site, 'incidents', incidentsPage, incidentPieces);
   addList(app, site, 'rollouts', rolloutsPage, rolloutPieces);
@@ -98,8 +99,15 @@ function addList(
     const { filter, mistakes } = parseFilter(query, snapshot, TABS[tab]);
     if (mistakes.length > 0) throw new InputError(mistakes.join(' '));
     reply.code(hasData(snapshot) ? 200 : 503).type('application/json; charset=utf-8');
-    return reply.send(Readable.from(pieces(snapshot, filter, site.labelKeys), { objectMode: false }));
+    return reply.send(
+      Readable.from(inTurns(pieces(snapshot, filter, site.labelKeys)), { objectMode: false }),
+    );
   });
+}
+
+/** A fast reader would otherwise keep every other request waiting, probes included. */
+async function* inTurns(pieces: Iterable<string>): AsyncGenerator<string> {
+  for (const piece of pieces) yield await breathe(piece);
 }
 
 function contextOf(site: Site, { originalUrl }: FastifyRequest): PageContext {

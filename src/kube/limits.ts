@@ -12,6 +12,8 @@ export const FULL_PAGE_BYTES = 16 * MIB;
 export const MAX_PAGE_BYTES = 128 * MIB;
 /** Keeps a URL within what proxies accept. */
 export const LONGEST_SELECTOR = 2000;
+/** One search of a scope's watch cache costs the API server about as much as this many small lists. */
+export const WORTH_A_SEARCH = 10;
 export const MAX_PAGES = 5000;
 /** For one list of Pods in the closer look. */
 export const MAX_POD_PAGES = 20;

@@ -10,7 +10,7 @@ import type { Workload, WorkloadKind, WorkloadPod } from '../model/workload.js';
 export interface Source {
   /** False for a file: it is one moment of unknown age, so the stall clock is off. */
   live: boolean;
-  /** All of a namespace or of the cluster, or a `ReadError`. */
+  /** All of a namespace or of the cluster, or a `ReadError`. A live source gives what has not changed as the same objects. */
   read: (scope: string, signal: AbortSignal) => Promise<Listing>;
   /** The Pods that these sets control. */
   pods: (namespace: string, sets: readonly ReplicaSet[], signal: AbortSignal) => Promise<PodList>;
@@ -18,10 +18,10 @@ export interface Source {
   tryPods: (scope: string, signal: AbortSignal) => Promise<void>;
   /** Each object's `spec.template`, or null if it is not to be had. */
   templates: (
-    namespace: string,
+    scope: string,
     wanted: readonly ObjectName[],
     signal: AbortSignal,
-  ) => Promise<(FlatTemplate | null)[]>;
+  ) => Promise<FlatTemplate | null>[];
   /** The Events of one object, newest first. */
   events: (namespace: string, about: EventQuery, signal: AbortSignal) => Promise<ClusterEvent[]>;
   /** For the gate: those of these that exist, and the time on the API server's clock. */
@@ -37,6 +37,7 @@ export interface Source {
 
 export interface ObjectName {
   kind: 'Deployment' | 'ReplicaSet';
+  namespace: string;
   name: string;
 }
 

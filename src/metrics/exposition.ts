@@ -1,27 +1,28 @@
-// The body of /metrics: the series of the snapshot, rendered once for each, and then the exporter's own.
-import { setImmediate as breathe } from 'node:timers/promises';
+// The body of /metrics: the series of the snapshot, and then the exporter's own.
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import type { Registry } from 'prom-client';
 import type { Snapshot } from '../refresh/snapshot.js';
 import type { MetricSettings } from './metric.js';
-import { renderFamilies } from './snapshot-text.js';
+import { snapshotRenderer } from './snapshot-text.js';
 
-export function createExposition(
-  own: Registry,
-  settings: MetricSettings,
-): (snapshot: Snapshot) => Promise<Buffer[]> {
-  let last: { snapshot: Snapshot; text: Promise<Buffer[]> } | undefined;
-  return async (snapshot) => {
-    if (last?.snapshot !== snapshot) last = { snapshot, text: render(snapshot, settings) };
-    return [...(await last.text), Buffer.from(await own.metrics())];
+/** The exporter's own series are compressed with the snapshot's. They must not stand still while a refresh hangs. */
+const LONGEST_KEPT = 60_000;
+
+export type Exposition = (snapshot: Snapshot, zipped: boolean) => Promise<Buffer[]>;
+
+export function createExposition(own: Registry, settings: MetricSettings): Exposition {
+  const render = snapshotRenderer(settings);
+  let last: { snapshot: Snapshot; at: number; text: Buffer[]; zipped?: Promise<Buffer> } | undefined;
+  return async (snapshot, zipped) => {
+    const at = performance.now();
+    if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT)
+      last = { snapshot, at, text: render(snapshot) };
+    const { text } = last;
+    const whole = async (): Promise<Buffer[]> => [...text, Buffer.from(await own.metrics())];
+    if (!zipped) return whole();
+    return [
+      await (last.zipped ??= whole().then((pieces) => promisify(gzip)(Buffer.concat(pieces), { level: 1 }))),
+    ];
   };
-}
-
-async function render(snapshot: Snapshot, settings: MetricSettings): Promise<Buffer[]> {
-  const texts: Buffer[] = [];
-  for (const pieces of renderFamilies(snapshot, settings)) {
-    texts.push(...pieces);
-    // Probes are answered in between.
-    await breathe();
-  }
-  return texts;
 }

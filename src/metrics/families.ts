@@ -4,14 +4,13 @@ import { isRecorded, lastBlame } from '../advice/record.js';
 import { durationOf, hasEnded, lastTimeOf, rollingBackTo } from '../history/revision.js';
 import { stallsAt } from '../history/rollout.js';
 import { isRecovering } from '../history/since.js';
+import { HOUR } from '../history/times.js';
 import { isLive, MANAGED_BY_LABEL } from '../model/objects.js';
 import { countTags, hasData, type ScopeStatus } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
 import { releaseContainer } from '../words/release.js';
 import { INCIDENT_METRICS } from './incidents.js';
 import type { Metric, PerRow, PerSnapshot } from './metric.js';
-
-const HOUR = 3_600_000;
 
 const seconds = (ms: number | null): number | null => (ms === null ? null : ms / 1000);
 
@@ -187,11 +186,13 @@ export const FAMILIES: readonly Metric[] = [
   {
     name: 'rollout_census_deployments',
     help: 'Deployments in the census.',
+    countsAll: true,
     ofSnapshot: (snapshot, emit) => emit(hasData(snapshot) ? snapshot.rows.length : null),
   },
   {
     name: 'rollout_census_tagged_deployments',
     help: 'Deployments that have each tag.',
+    countsAll: true,
     ofSnapshot(snapshot, emit, { pods }) {
       if (!hasData(snapshot)) return;
       for (const [tag, count] of countTags(snapshot.rows))
@@ -222,9 +223,9 @@ export const FAMILIES: readonly Metric[] = [
     name: 'rollout_census_rollout_ended_seconds',
     help: 'For an hour after a rollout ends, how long it took; NaN if unknown.',
     copiesLabels: true,
-    ofRow({ revisions }, emit, now) {
+    ofRow({ revisions, status: { list } }, emit) {
       for (const revision of revisions) {
-        if (hasEnded(revision) && (lastTimeOf(revision) ?? 0) > now - HOUR)
+        if (hasEnded(revision) && (lastTimeOf(revision) ?? 0) > list.to - HOUR)
           emit(durationOf(revision) ?? NaN, {
             revision: String(revision.number),
             outcome: String(revision.outcome),
@@ -232,7 +233,7 @@ export const FAMILIES: readonly Metric[] = [
             ...(revision.returnsTo !== null && { undoes: String((revision.number ?? 0) - 1) }),
           });
         // The ones before it had ended when it began.
-        if ((revision.startedAt ?? now) < now - HOUR) break;
+        if ((revision.startedAt ?? Infinity) < list.to - HOUR) break;
       }
     },
   },
@@ -249,9 +250,10 @@ export const FAMILIES: readonly Metric[] = [
     name: 'rollout_census_rollout_mended_seconds',
     help: 'For an hour after a failed release is mended, how long that took; NaN if unknown.',
     copiesLabels: true,
-    ofRow(row, emit, now) {
+    ofRow(row, emit) {
       for (const { since, until, labels } of failuresOf(row))
-        if (until !== null && until > now - HOUR) emit(Math.max(0, until - since) / 1000, labels);
+        if (until !== null && until > row.status.list.to - HOUR)
+          emit(Math.max(0, until - since) / 1000, labels);
     },
   },
   {

@@ -11,12 +11,14 @@ export interface MetricSettings {
 
 export type Emit = (value: number | null | undefined, labels?: Record<string, string>) => void;
 
-/** Its series also get `namespace` and `deployment`, and with `copiesLabels` those of --deployment-labels. */
+/** It may read nothing but the row, since its lines are kept with that. They also get `namespace` and `deployment`, and with `copiesLabels` those of --deployment-labels. */
 export interface PerRow {
-  ofRow: (row: Row, emit: Emit, now: number) => void;
+  ofRow: (row: Row, emit: Emit) => void;
   copiesLabels?: boolean;
 }
 export interface PerSnapshot {
   ofSnapshot: (snapshot: Snapshot, emit: Emit, settings: MetricSettings) => void;
+  /** Without this, its snapshot has only the rows that are active. */
+  countsAll?: boolean;
 }
 export type Metric = { name: string; help: string } & (PerRow | PerSnapshot);

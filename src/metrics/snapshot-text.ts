@@ -1,46 +1,51 @@
 // The text of a snapshot's series. docs/performance.md has what prom-client would cost instead.
 import type { Snapshot } from '../refresh/snapshot.js';
+import { isActive, type Row } from '../track/row.js';
 import { FAMILIES } from './families.js';
 import { copiedLabels } from './label-names.js';
 import type { Emit, Metric, MetricSettings } from './metric.js';
 
-/** Text is turned into bytes this often, so that its pieces are collected while they are young and cheap. */
-const BATCH = 32_768;
-
-/** One family at a time. A family that has no series has no text. */
-export function* renderFamilies(snapshot: Snapshot, settings: MetricSettings): Generator<Buffer[]> {
-  const { labelKeys = [] } = settings;
-  const rows = snapshot.rows.map((row) => {
-    const { namespace, name, labels } = row.status.deployment;
-    const copied = labelKeys.length > 0 ? pairs(copiedLabels(labels, labelKeys)) : '';
-    return { row, names: pairs({ namespace, deployment: name }).slice(1), copied };
-  });
-
-  for (const family of FAMILIES) {
-    const header = `# HELP ${family.name} ${family.help}\n# TYPE ${family.name} gauge\n`;
-    const pieces: Buffer[] = [];
-    let [text, before, after] = [header, '', ''];
-    const emit: Emit = (value, labels) => {
-      if (typeof value !== 'number') return;
-      text += line(family, value, before ? before + pairs(labels) + after : pairs(labels).slice(1));
-      if (text.length < BATCH) return;
-      pieces.push(Buffer.from(text));
-      text = '';
-    };
-    if ('ofSnapshot' in family) family.ofSnapshot(snapshot, emit, settings);
-    else {
-      for (const { row, names, copied } of rows) {
-        before = names;
-        after = family.copiesLabels ? copied : '';
-        family.ofRow(row, emit, snapshot.now ?? Infinity);
-      }
+/** Gives the text of each family that has series. A row's lines are rendered once, and kept for as long as the row is. */
+export function snapshotRenderer(settings: MetricSettings): (snapshot: Snapshot) => Buffer[] {
+  const rendered = new WeakMap<Row, string[]>();
+  return (snapshot) => {
+    const byFamily = FAMILIES.map((): string[] => []);
+    for (const row of snapshot.rows) {
+      let lines = rendered.get(row);
+      if (!lines) rendered.set(row, (lines = renderRow(row, settings)));
+      lines.forEach((text, index) => text && byFamily[index]?.push(text));
     }
-    yield text === header || text === '' ? pieces : [...pieces, Buffer.from(text)];
-  }
+    const active = { ...snapshot, rows: snapshot.rows.filter(isActive) };
+    return FAMILIES.flatMap((family, index) => {
+      const lines = byFamily[index] ?? [];
+      const emit: Emit = (value, labels) =>
+        typeof value === 'number' && lines.push(line(family, value, pairs(labels)));
+      if ('ofSnapshot' in family) family.ofSnapshot(family.countsAll ? snapshot : active, emit, settings);
+      const header = `# HELP ${family.name} ${family.help}\n# TYPE ${family.name} gauge\n`;
+      return lines.length > 0 ? [Buffer.from(header), Buffer.from(lines.join(''))] : [];
+    });
+  };
+}
+
+/** By family, up to the last that it has a series of. */
+function renderRow(row: Row, { labelKeys = [] }: MetricSettings): string[] {
+  const { namespace, name, labels } = row.status.deployment;
+  const [names, copied] = [pairs({ namespace, deployment: name }), pairs(copiedLabels(labels, labelKeys))];
+  const texts = FAMILIES.map((family) => {
+    const lines: string[] = [];
+    if ('ofRow' in family)
+      family.ofRow(row, (value, own) => {
+        if (typeof value === 'number')
+          lines.push(line(family, value, names + pairs(own) + (family.copiesLabels ? copied : '')));
+      });
+    return lines.join('');
+  });
+  return texts.slice(0, texts.findLastIndex(Boolean) + 1);
 }
 
 function line({ name }: Metric, value: number, labels: string): string {
-  return `${name}${labels && `{${labels}}`} ${Number.isFinite(value) ? value : String(value).replace('inity', '')}\n`;
+  // Joined, since text that is added together keeps all its parts in memory.
+  return [name, labels && `{${labels.slice(1)}}`, ' ', String(value).replace('inity', ''), '\n'].join('');
 }
 
 /** Each begins with a comma. */

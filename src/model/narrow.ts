@@ -14,6 +14,7 @@ export function namesOf(object: { namespace: string; name: string }): string[] {
 
 /** A selector also picks orphans, by their own labels. Names pick Deployments alone. */
 export function narrow(listing: Listing, { selector = [], names = [] }: Narrowing): Listing {
+  if (selector.length + names.length === 0) return listing;
   const wanted = new Set(names);
   return {
     ...listing,

@@ -9,12 +9,20 @@ import type { Family, Listing } from '../model/objects.js';
 import { describeFailure, describeScope } from '../model/scope.js';
 import { steadyNow } from '../text/time.js';
 import { eventsBetween, type RolloutEvent } from '../track/events.js';
-import type { Row } from '../track/row.js';
-import { isAtRest, step, stepDeleted, stepWithOnset, type Settings } from '../track/step.js';
+import { isActive, type Row } from '../track/row.js';
+import { step, stepDeleted, stepWithOnset, type Settings } from '../track/step.js';
 import { attempt, shareOf, type Look } from './closer-look.js';
 import { awaitingEvents, lookAtEvents } from './event-look.js';
 import { lookAtPods } from './pod-look.js';
-import { assemble, incidentsOf, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
+import {
+  assemble,
+  byName,
+  incidentsOf,
+  orphanOf,
+  type Orphan,
+  type ScopeStatus,
+  type Snapshot,
+} from './snapshot.js';
 import { staleAnswerFilter } from './stale-answers.js';
 import { lookAtTemplates, type ShowsChanges } from './template-look.js';
 
@@ -59,7 +67,7 @@ export interface Monitor {
 interface Scope {
   status: ScopeStatus;
   timeOf: ReturnType<typeof serverClock>;
-  /** The Deployments, by UID, and the orphans of its last good list. */
+  /** The Deployments of its last good list, under their UIDs and in the order of their names, and its orphans. */
   rows: Map<string, Row>;
   orphans: Orphan[];
   /** Oldest first. */
@@ -85,6 +93,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
   const scopes = new Map(settings.scopes.map((name) => [name, unread(name, source)]));
   const scopeNamed = (name: string): Scope => scopes.get(name) ?? unread(name, source);
   const rowsOf = ({ status, rows }: Scope): Row[] => (status.hasData ? [...rows.values()] : []);
+  const activeRows = (scope: Scope): Row[] => rowsOf(scope).filter(isActive);
   const unlessStale = staleAnswerFilter(sweepInterval);
   let snapshot: Snapshot | null = null;
 
@@ -96,7 +105,11 @@ export function createMonitor(settings: MonitorSettings): Monitor {
 
   function nextRow(before: Row | undefined, listed: Family, list: ListTime): Row {
     if (!before) return announce(before, step(before, listed, list, settings));
-    const known = { deployment: before.status.deployment, sets: before.status.sets };
+    const { deployment, sets } = before.status;
+    // A source gives a Deployment that has not changed as the same objects. Most have not, and need no step.
+    if (listed.deployment === deployment && listed.sets === sets && list.to < before.restsUntil)
+      return before;
+    const known = { deployment, sets };
     // No time passes in a dump.
     if (list.isDump)
       return isDeepStrictEqual(known, listed)
@@ -104,9 +117,23 @@ export function createMonitor(settings: MonitorSettings): Monitor {
         : announce(before, step(undefined, listed, list, settings));
     // An answer that is dropped still has to move the row's times with the clock.
     const family = unlessStale(known, listed, steady()) ?? (list.clockJump ? known : null);
-    // Most Deployments are as they were, and a step would only take time.
-    if (!family || (isAtRest(before) && isDeepStrictEqual(known, family))) return before;
-    return announce(before, step(before, family, list, settings));
+    return family ? announce(before, step(before, family, list, settings)) : before;
+  }
+
+  /** Gives the rows of those that are no longer listed. */
+  function stepAll(scope: Scope, families: Family[], list: ListTime): Row[] {
+    const { rows } = scope;
+    const known = rows.size;
+    for (const family of families) {
+      const before = rows.get(family.deployment.uid);
+      const row = nextRow(before, family, list);
+      if (row !== before) rows.set(family.deployment.uid, row);
+    }
+    if (rows.size === known && families.length === known) return [];
+    const listed = new Set(families.map(({ deployment }) => deployment.uid));
+    const inOrder = [...rows].sort(([, a], [, b]) => byName(a.status.deployment, b.status.deployment));
+    scope.rows = new Map(inOrder.filter(([uid]) => listed.has(uid)));
+    return inOrder.filter(([uid]) => !listed.has(uid)).map(([, row]) => row);
   }
 
   /** One that --selector no longer picks, or that cannot be understood, has not been deleted. */
@@ -123,7 +150,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
   /** Only the whole fleet shows a wider outage, so this follows whatever can show that pods were lost. */
   function markOnsets(): void {
     const all = [...scopes.values()];
-    for (const [row, onset] of findOnsets(all.flatMap((scope) => [...rowsOf(scope), ...scope.leftOut]))) {
+    for (const [row, onset] of findOnsets(all.flatMap((scope) => [...activeRows(scope), ...scope.leftOut]))) {
       const { uid } = row.status.deployment;
       all.find(({ rows }) => rows.has(uid))?.rows.set(uid, announce(row, stepWithOnset(row, onset)));
     }
@@ -142,18 +169,11 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     scope.listedAt = steady();
     const list = scope.timeOf(listing, { from, to: scope.listedAt, wall: wall() });
     list.afterFailure = !scope.status.up;
-    const before = scope.rows;
-    scope.rows = new Map(
-      families.map((family) => {
-        const { uid } = family.deployment;
-        return [uid, nextRow(before.get(uid), family, list)];
-      }),
-    );
-    const missing = [...before].filter(([uid]) => !scope.rows.has(uid)).map(([, row]) => row);
+    const missing = stepAll(scope, families, list);
     scope.deleted = [...scope.deleted, ...(list.isDump ? [] : deletedAmong(missing, whole, list))]
       .filter((row) => !scope.rows.has(row.status.deployment.uid) && incidentsOf([row], list.to).length > 0)
       .slice(-MOST_DELETED);
-    scope.leftOut = whole.families
+    scope.leftOut = (whole.families.length > families.length ? whole.families : [])
       .filter(
         ({ deployment: { uid, counts, desired } }) => !scope.rows.has(uid) && (counts?.ready ?? 0) < desired,
       )
@@ -173,10 +193,10 @@ export function createMonitor(settings: MonitorSettings): Monitor {
 
   async function readPods(scope: Scope, look: Look): Promise<void> {
     const { pods: before, scope: name } = scope.status;
-    const forEvents = settings.events ? awaitingEvents(rowsOf(scope)).length : 0;
-    const lists = await lookAtPods(look, rowsOf(scope), Math.min(forEvents, shareOf(look) >> 1));
+    const forEvents = settings.events ? awaitingEvents(activeRows(scope)).length : 0;
+    const lists = await lookAtPods(look, activeRows(scope), Math.min(forEvents, shareOf(look) >> 1));
     markOnsets();
-    if (settings.events) await lookAtEvents(look, rowsOf(scope), lists);
+    if (settings.events) await lookAtEvents(look, activeRows(scope), lists);
     // A quiet fleet needs no Pods, but a missing right should be known before the night that it matters.
     const isKnown = before?.failure === null && steady() - scope.podsAskedAt < sweepInterval;
     if (lists === 0 && isKnown) return;
@@ -184,7 +204,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     const failed =
       lists === 0 && !readsAll
         ? await attempt(look, () => source.tryPods(name, look.signal))
-        : rowsOf(scope).find(({ diagnosis }) => diagnosis.failure)?.diagnosis.failure;
+        : activeRows(scope).find(({ diagnosis }) => diagnosis.failure)?.diagnosis.failure;
     const failure = failed ? describeFailure(failed) : null;
     if (failure !== before?.failure) setStatus(scope, { pods: { failure } });
   }
@@ -220,7 +240,14 @@ export function createMonitor(settings: MonitorSettings): Monitor {
       scope.looking = true;
       await attempt(look, async () => {
         if (settings.pods) await readPods(scope, look);
-        await lookAtTemplates(look, rowsOf(scope), scope.status.readAt ?? 0, settings.showsChanges);
+        // Only a single census is asked about revisions that are not recent.
+        await lookAtTemplates(
+          look,
+          name,
+          (readsAll ? rowsOf : activeRows)(scope),
+          scope.status.readAt ?? 0,
+          settings.showsChanges,
+        );
       }).finally(() => (scope.looking = false));
     },
     snapshot() {
@@ -232,7 +259,9 @@ export function createMonitor(settings: MonitorSettings): Monitor {
       }
       return (snapshot ??= assemble(
         all.map(({ status }) => status),
-        all.map((scope) => ({ rows: rowsOf(scope), orphans: scope.status.hasData ? scope.orphans : [] })),
+        all
+          .toSorted((a, b) => (a.status.scope < b.status.scope ? -1 : 1))
+          .map((scope) => ({ rows: rowsOf(scope), orphans: scope.status.hasData ? scope.orphans : [] })),
         all.flatMap(({ status, deleted }) => (status.hasData ? deleted : [])),
       ));
     },

@@ -6,7 +6,7 @@ import { isQuiet } from '../history/state.js';
 import { RECENT } from '../history/times.js';
 import type { Failure, Labels, ListedSet, Malformed } from '../model/objects.js';
 import { WHOLE_CLUSTER } from '../model/scope.js';
-import type { Row } from '../track/row.js';
+import { isActive, type Row } from '../track/row.js';
 import { TAGS, type Tag } from '../track/tags.js';
 
 export interface Orphan {
@@ -65,17 +65,17 @@ export function orphanOf(
   };
 }
 
+/** The parts, and the rows in each, are in order already. */
 export function assemble(scopes: ScopeStatus[], parts: Census[], deleted: Row[] = []): Snapshot {
   const times = scopes.flatMap(({ readAt }) => readAt ?? []);
   const [findings, quiet]: [Row[], Row[]] = [[], []];
-  for (const { rows } of parts) for (const row of rows) (isQuiet(row) ? quiet : findings).push(row);
-  const inOrder = (rows: Row[]): Row[] =>
-    rows.sort((a, b) => byName(a.status.deployment, b.status.deployment));
+  for (const { rows } of parts)
+    for (const row of rows) (!isActive(row) || isQuiet(row) ? quiet : findings).push(row);
   return {
     scopes,
     deleted,
     now: times.length > 0 ? Math.max(...times) : null,
-    rows: inOrder(findings).concat(inOrder(quiet)),
+    rows: findings.concat(quiet),
     orphans: parts.flatMap((part) => part.orphans).sort(byName),
   };
 }
@@ -134,7 +134,10 @@ export function watchingSince({ scopes }: Snapshot): number | null {
   return times.length > 0 ? Math.max(...times) : null;
 }
 
-function byName(a: { namespace: string; name: string }, b: { namespace: string; name: string }): number {
+export function byName(
+  a: { namespace: string; name: string },
+  b: { namespace: string; name: string },
+): number {
   const [left, right] = a.namespace === b.namespace ? [a.name, b.name] : [a.namespace, b.namespace];
   return left < right ? -1 : Number(left > right);
 }

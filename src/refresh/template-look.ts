@@ -3,6 +3,7 @@ import { hasFailed } from '../advice/failed.js';
 import { compareTemplates } from '../history/changes.js';
 import { pairOf, sortTime, type Revision } from '../history/revision.js';
 import { ReadError, type ObjectName } from '../kube/source.js';
+import type { FlatTemplate } from '../model/template.js';
 import type { Row } from '../track/row.js';
 import { stepWithTemplates } from '../track/step.js';
 import { worstFirst } from '../track/tags.js';
@@ -19,6 +20,7 @@ interface Pair {
 /** Troubled Deployments come first, and the history gets what is left of the round: failed releases, then the newest. */
 export async function lookAtTemplates(
   look: Look,
+  scope: string,
   rows: readonly Row[],
   now: number,
   shows?: ShowsChanges,
@@ -30,12 +32,21 @@ export async function lookAtTemplates(
     .filter(({ row, pair }) => taken.get(row) !== pair)
     .sort((a, b) => Number(b.failed) - Number(a.failed) || b.at - a.at);
   for (const round of roundsOf(look, [...forAdvice, ...forHistory], 2)) {
-    const read = await Promise.all(round.map((pair) => compare(look, pair)));
+    const templates = look.source.templates(
+      scope,
+      round.flatMap(({ wanted }) => wanted),
+      look.signal,
+    );
+    const read = await Promise.all(
+      round.map((pair, index) => compare(look, pair, templates.slice(2 * index, 2 * index + 2))),
+    );
     if (!read.includes(true)) return;
   }
 }
 
-const setNamed = (name: string | null | undefined): ObjectName => ({ kind: 'ReplicaSet', name: name ?? '' });
+function setNamed({ status: { deployment } }: Row, name: string | null | undefined): ObjectName {
+  return { kind: 'ReplicaSet', namespace: deployment.namespace, name: name ?? '' };
+}
 
 function pairForAdvice(row: Row): Pair[] {
   const { deployment, newSet } = row.status;
@@ -43,8 +54,10 @@ function pairForAdvice(row: Row): Pair[] {
   const pair = pairOf(comparesWith, deployment.template);
   if (pair === null || pair === compared?.pair) return [];
   // A set's template never changes, whereas the Deployment's may have since the list.
-  const after: ObjectName = newSet ? setNamed(newSet.name) : { kind: 'Deployment', name: deployment.name };
-  return [{ row, pair, wanted: [setNamed(comparesWith), after] }];
+  const after: ObjectName = newSet
+    ? setNamed(row, newSet.name)
+    : { kind: 'Deployment', namespace: deployment.namespace, name: deployment.name };
+  return [{ row, pair, wanted: [setNamed(row, comparesWith), after] }];
 }
 
 function pairsForHistory(
@@ -57,16 +70,20 @@ function pairsForHistory(
     .map((revision) => ({
       row,
       pair: pairOf(revision.comparesWith, revision.template) ?? '',
-      wanted: [setNamed(revision.comparesWith), setNamed(revision.set?.name)],
+      wanted: [setNamed(row, revision.comparesWith), setNamed(row, revision.set?.name)],
       failed: hasFailed(revision, row) === true,
       at: sortTime(revision) ?? 0,
     }));
 }
 
 /** Says whether the templates could be read. */
-async function compare(look: Look, { row, pair, wanted }: Pair): Promise<boolean> {
+async function compare(
+  look: Look,
+  { row, pair }: Pair,
+  both: Promise<FlatTemplate | null>[],
+): Promise<boolean> {
   const comparison = await attempt(look, async () => {
-    const [before, after] = await look.source.templates(row.status.deployment.namespace, wanted, look.signal);
+    const [before, after] = await Promise.all(both);
     return before && after ? compareTemplates(before, after) : null;
   });
   if (comparison instanceof ReadError) return false;

@@ -17,4 +17,11 @@ export interface Row {
   revisions: readonly Revision[];
   advice: Advice;
   tags: Tag[];
+  /** Until this time, a list that shows the same objects would change nothing but the row's own time. */
+  restsUntil: number;
+}
+
+/** Most rows are not: they are quiet, and have had no rollout and no incident for a day. */
+export function isActive({ restsUntil }: Row): boolean {
+  return restsUntil < Infinity;
 }

@@ -2,10 +2,11 @@
 import { advise, type Compared } from '../advice/advice.js';
 import { recordIncidents } from '../advice/record.js';
 import { followIncidents } from '../history/incidents.js';
-import { pairOf } from '../history/revision.js';
-import { followRevisions, withChanges } from '../history/revisions.js';
+import { lastTimeOf, pairOf } from '../history/revision.js';
+import { followRevisions, withChanges, type History } from '../history/revisions.js';
 import { followRollout, type StallSettings } from '../history/rollout.js';
 import { isQuiet, type State } from '../history/state.js';
+import { HOUR, RECENT } from '../history/times.js';
 import type { ListTime } from '../model/list-time.js';
 import type { Family, ReplicaSet } from '../model/objects.js';
 import type { Cause } from '../status/cause.js';
@@ -78,12 +79,23 @@ function assemble(before: Row | undefined, state: State, news?: { compared?: Com
   const revisions = followRevisions(before, { status, diagnosis, rollout, incidents });
   const history = { status, diagnosis, rollout, incidents, revisions };
   const advice = advise(before, history, news);
-  return { ...history, incidents: recordIncidents(history, advice), advice, tags: tagsOf(state) };
+  return {
+    ...history,
+    incidents: recordIncidents(history, advice),
+    advice,
+    tags: tagsOf(state),
+    restsUntil: restsUntil(history),
+  };
 }
 
-/** Whether another list that shows the same objects would change nothing but the row's time. */
-export function isAtRest(row: Row): boolean {
-  const { status, diagnosis, rollout, incidents } = row;
+/** What has ended is in the metrics for an hour, and on record for a day. */
+function restsUntil(history: History): number {
+  const { status, diagnosis, rollout, incidents, revisions } = history;
   const waits = diagnosis.due || !!status.mute?.until || incidents.some(({ endedAt }) => endedAt === null);
-  return isQuiet(row) && !rollout && !waits;
+  if (!isQuiet(history) || rollout || waits) return -Infinity;
+  let next = Infinity;
+  for (const at of [...revisions.map(lastTimeOf), ...incidents.map(({ endedAt }) => endedAt)])
+    for (const kept of [HOUR, RECENT])
+      if (at !== null && at + kept >= status.list.to) next = Math.min(next, at + kept);
+  return next;
 }

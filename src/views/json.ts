@@ -21,10 +21,15 @@ import { describeNoWayBack } from '../words/way-back.js';
 
 const ITEMS_AT_ONCE = 50;
 
-export function jsonPieces(snapshot: Snapshot, labelKeys: readonly string[] = []): Generator<string> {
+/** `texts` keeps each row's text for the next request. */
+export function jsonPieces(
+  snapshot: Snapshot,
+  labelKeys: readonly string[] = [],
+  texts?: WeakMap<Row, string>,
+): Generator<string> {
   return jsonDocument(snapshot, [
     array('shared', sharedBy(snapshot.rows), (shared) => shared),
-    array('deployments', snapshot.rows, (row) => rowJson(row, labelKeys)),
+    array('deployments', snapshot.rows, (row) => rowJson(row, labelKeys), texts),
     array('orphans', snapshot.orphans, orphanJson),
   ]);
 }
@@ -39,14 +44,23 @@ export function* jsonDocument(snapshot: Snapshot, arrays: Iterable<string>[]): G
   yield '}\n';
 }
 
-export function* array<T>(key: string, items: readonly T[], toJson: (item: T) => object): Generator<string> {
-  yield `,\n"${key}":[`;
-  for (let from = 0; from < items.length; from += ITEMS_AT_ONCE) {
-    const texts = items
-      .slice(from, from + ITEMS_AT_ONCE)
-      .map((item) => `\n${printable(JSON.stringify(toJson(item)))}`);
-    yield `${from === 0 ? '' : ','}${texts.join(',')}`;
+export function* array<T extends object>(
+  key: string,
+  items: readonly T[],
+  toJson: (item: T) => object,
+  texts?: WeakMap<T, string>,
+): Generator<string> {
+  function textOf(item: T): string {
+    const text = texts?.get(item) ?? printable(JSON.stringify(toJson(item)));
+    texts?.set(item, text);
+    return text;
   }
+  yield `,\n"${key}":[`;
+  for (let from = 0; from < items.length; from += ITEMS_AT_ONCE)
+    yield `${from === 0 ? '' : ','}\n${items
+      .slice(from, from + ITEMS_AT_ONCE)
+      .map(textOf)
+      .join(',\n')}`;
   yield ']';
 }
 

@@ -1,7 +1,7 @@
 // The requests of the closer look.
 import { expect, test } from 'vitest';
 import { container, pod, waiting } from '../explain/pods.ts';
-import { apiServer } from '../support/api-server.ts';
+import { apiServer, sendStatus } from '../support/api-server.ts';
 import { family } from '../support/objects.ts';
 import { sourceOf } from '../support/source.ts';
 import { flattenTemplate } from '../../src/kube/decode/flatten.ts';
@@ -40,11 +40,32 @@ test('Pods come from the watch cache, once a resource version is known', async (
 
 test('templates are listed by name, and one that is gone is null', async () => {
   const { api, source } = await troubled(2);
-  const wanted = ['web-a', 'web-b', 'web-gone'].map((name) => ({ kind: 'ReplicaSet', name }));
+  const wanted = ['web-a', 'web-b', 'web-gone'].map((name) => ({
+    kind: 'ReplicaSet',
+    namespace: 'team-1',
+    name,
+  }));
   for (const { metadata, spec } of api.items.filter(({ kind }) => kind === 'ReplicaSet'))
     spec.template.metadata.labels.home = metadata.namespace;
-  expect(await source.templates('team-1', wanted, signal)).toEqual([
+  expect(await Promise.all(source.templates('*', wanted, signal))).toEqual([
     ...[5, 6].map((at) => flattenTemplate(api.items[at].spec.template)),
     null,
   ]);
+});
+
+test('many templates come in one answer, each from its own namespace, and by name if that fails', async () => {
+  const { api, source } = await troubled(6);
+  const sets = api.items.filter(({ kind }) => kind === 'ReplicaSet');
+  for (const { metadata, spec } of sets) spec.template.metadata.labels.home = metadata.namespace;
+  const wanted = sets.map(({ kind, metadata: { namespace, name } }) => ({ kind, namespace, name }));
+  const requests = async () => {
+    api.calls = [];
+    expect(await Promise.all(source.templates('*', wanted, signal))).toEqual(
+      sets.map(({ spec }) => flattenTemplate(spec.template)),
+    );
+    return api.calls.length;
+  };
+  expect(await requests()).toBe(1);
+  api.intercept = ({ namespace }) => !namespace && ((response) => sendStatus(response, 403));
+  expect(await requests()).toBe(13);
 });

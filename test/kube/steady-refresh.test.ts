@@ -111,13 +111,27 @@ test.each([
   expect(await refresh()).toEqual(['all']);
 });
 
-test('changes in 160 of 300 namespaces are read by a sweep, which takes fewer round trips', async () => {
-  const { api, refresh, replace } = await reading(quietFleet(600, { history: 9, namespaces: 300 }), {
-    concurrency: 4,
+describe('changes in 160 of 400 namespaces', () => {
+  async function refreshOf(selector) {
+    const items = quietFleet(600, { history: 9, namespaces: 400 });
+    for (const { kind, metadata, spec } of selector ? items : []) {
+      Object.assign(metadata.labels, selector.matchLabels);
+      if (kind === 'Deployment') spec.selector = selector;
+    }
+    const { api, refresh, replace } = await reading(items, { concurrency: 4 });
+    for (let index = 0; index < 160; index++) replace(index, { ...FINISHED, ...(selector && { selector }) });
+    return { lists: await refresh(), api };
+  }
+
+  test('are read by one search', async () => {
+    expect((await refreshOf()).lists).toEqual([expect.stringMatching(/^app in \(app-0,.*,app-159\)$/)]);
   });
-  for (let index = 0; index < 160; index++) replace(index, FINISHED);
-  expect(await refresh()).toEqual(['all']);
-  expect(api.calls.length).toBeLessThanOrEqual(14);
+
+  test('are read by a sweep if they all select alike, which takes fewer round trips', async () => {
+    const { lists, api } = await refreshOf({ matchLabels: { tier: 'web' } });
+    expect(lists).toEqual(['all']);
+    expect(api.calls.length).toBeLessThanOrEqual(14);
+  });
 });
 
 test('the lists of several namespaces are sent side by side', async () => {
@@ -164,6 +178,16 @@ describe('the watch cache', () => {
     replace(8, BEFORE);
     expect(await servedBy()).toEqual(['77']);
     expect(api.calls.at(-1).query.get('resourceVersionMatch')).toBe('NotOlderThan');
+  });
+
+  test('is asked with no limit, which would send Kubernetes 1.30 to etcd, unless the answer is too large', async () => {
+    const { api, replace, servedBy } = await withCache();
+    api.intercept = ({ query }) =>
+      !query.has('limit') && ((response) => sendJson(response, 200, 'x'.repeat(17 * 1024 * 1024)));
+    replace(7, FINISHED);
+    await servedBy();
+    const limits = api.calls.filter(({ namespace }) => namespace).map(({ query }) => query.get('limit'));
+    expect(limits).toEqual([null, '31']);
   });
 
   test.each([

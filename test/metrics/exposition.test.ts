@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { createExposition } from '../../src/metrics/exposition.ts';
-import { assemble } from '../../src/refresh/snapshot.ts';
+import { assemble, byName } from '../../src/refresh/snapshot.ts';
 import { apiServer } from '../support/api-server.ts';
 import { parseMetrics } from '../support/client.ts';
 import { looked, renderSnapshot } from '../support/follow.ts';
@@ -24,8 +24,8 @@ const SCOPE = {
   pods: { failure: null },
 };
 
-function render(census, readAt = NOW) {
-  return renderSnapshot(assemble([{ ...SCOPE, readAt }], [census]), { labelKeys: ['team'] });
+function render(census) {
+  return renderSnapshot(assemble([SCOPE], [census]), { labelKeys: ['team'] });
 }
 const samplesOf = (census, name) =>
   parseMetrics(render(census))
@@ -46,6 +46,7 @@ test('the golden exposition', async () => {
   ];
   const census = censusOf(items, NOW);
   census.rows[0] = looked(census.rows[0], { cause: { reason: 'crash_loop', container: 'web' } });
+  census.rows.sort((a, b) => byName(a.status.deployment, b.status.deployment));
   // The wording of a message is tested where it is made.
   const text = render(census).replace(/message=".*",page/g, 'message="…",page');
   await expect(text).toMatchFileSnapshot('../fixtures/golden.prom');
@@ -72,7 +73,7 @@ test.each([
 });
 
 test('a Deployment that has been quiet for an hour costs ten series and its history none, with one header to a family', () => {
-  const text = render(censusOf(quietFleet(1200, { history: 1 })), NOW + 3_600_000);
+  const text = render(censusOf(quietFleet(1200, { history: 1 }), NOW + 3_600_000));
   expect(parseMetrics(text).filter(({ labels }) => labels.deployment)).toHaveLength(12_000);
   expect(text.match(/^# TYPE rollout_census_deployment_tag /gm)).toHaveLength(1);
 });
@@ -108,7 +109,18 @@ test('a snapshot is rendered once, however often it is scraped', async () => {
   expect((await body(two)).join('').trim()).toBe(renderSnapshot(two, {}).trim());
 });
 
-test('gzip is sent on request, as one stream whose own metrics are live', async () => {
+test('a row is rendered once, however many snapshots it is in', async () => {
+  const body = createExposition(new Registry(), {});
+  const census = censusOf(quietFleet(2));
+  const textOf = async () => (await body(assemble([SCOPE], [census]))).join('');
+  const first = await textOf();
+  census.rows[0].status.deployment.desired = 9;
+  expect(await textOf()).toBe(first);
+  census.rows[0] = { ...census.rows[0] };
+  expect(await textOf()).toContain('desired_replicas{namespace="team-0",deployment="app-0"} 9');
+});
+
+test('gzip is sent on request, and is made once for each snapshot', async () => {
   const exporter = await serve(['--from-file', recordingPath('healthy-quiet'), '--interval=1h']);
   const scrape = (encoding) => exporter.get('/metrics', { headers: { 'accept-encoding': encoding } });
   const [first, second] = [await scrape('gzip'), await scrape('br, gzip;q=0.5')].map(({ bytes }) =>
@@ -118,7 +130,9 @@ test('gzip is sent on request, as one stream whose own metrics are live', async 
   const cached = (text) => text.slice(0, text.indexOf('# HELP process_'));
   expect([cached(first), cached(second)]).toEqual([cached(plain), cached(plain)]);
   expect(cached(plain)).toContain('tag="quiet"} 1');
-  expect(second).not.toBe(first);
+  expect(second).toBe(first);
+  expect(first).toContain('\nprocess_cpu_seconds_total ');
+  expect((await scrape('identity')).text).not.toBe(plain);
 });
 
 test("outcome counters start at 0 and go with their namespace's last Deployment", async () => {

@@ -4,7 +4,7 @@ import { renderSnapshot } from '../support/follow.ts';
 import { EPOCH } from '../support/objects.ts';
 import { rowWith, V1 } from '../support/past.ts';
 
-const row = rowWith({
+const STATE = {
   metadata: { labels: { team: 'payments' } },
   sets: {
     v1: { created: 0, generation: 5, written: 160 },
@@ -12,12 +12,12 @@ const row = rowWith({
     v3: { created: 300, pods: 1, available: 0, written: 300 },
   },
   written: 300,
-});
+};
 
-const seriesAt = (second, of = row) =>
+const seriesAt = (second, state = STATE) =>
   parseMetrics(
     renderSnapshot(
-      { rows: [of], orphans: [], scopes: [], now: EPOCH + second * 1000 },
+      { rows: [rowWith(state, second)], orphans: [], scopes: [], now: EPOCH + second * 1000 },
       { labelKeys: ['team'] },
     ),
   )
@@ -25,11 +25,11 @@ const seriesAt = (second, of = row) =>
     .map(({ labels, value }) => [labels, value]);
 
 test('one whose length is not known has NaN', () => {
-  const finished = rowWith({ sets: { v1: V1 } });
+  const finished = { sets: { v1: V1 } };
   expect(seriesAt(400, finished)).toMatchObject([[{ revision: '1', outcome: 'completed' }, NaN]]);
 });
 
-test('each ended rollout has a series for an hour, although its row stays the same object', () => {
+test('each ended rollout has a series for an hour', () => {
   const labels = {
     namespace: 'shop',
     deployment: 'web',

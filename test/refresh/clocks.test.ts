@@ -27,7 +27,7 @@ describe('a running exporter', () => {
         steady += clocks.readTakes;
         return listing;
       },
-      templates: async () => [],
+      templates: () => [],
     };
     const wall = () => EPOCH + steady + clocks.ourStep;
     const monitor = createMonitor({ source, scopes: ['*'], clocks: { wall, steady: () => steady } });

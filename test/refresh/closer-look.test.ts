@@ -171,7 +171,7 @@ describe('over several refreshes', () => {
         { pods: dump.pods, cutShort: sets.some(({ name }) => name === world.tooLarge) }
       ),
       tryPods: async () => {},
-      templates: async () => [],
+      templates: () => [],
     };
     const clocks = { wall: () => steady, steady: () => steady };
     const monitor = createMonitor({
@@ -252,7 +252,7 @@ test.each(['pods', 'templates'])('a bug in the look at %s is logged and counted'
     read: async () => dump.listing,
     // One goes wrong after its read has returned, and the other within it.
     pods: async () => ({ pods: where === 'pods' ? [{ ...dump.pods[0], containers: null }] : [] }),
-    templates: async () => (where === 'templates' ? null : []),
+    templates: () => (where === 'templates' ? null : []),
   };
   const [own, lines] = [createOwnMetrics('test'), []];
   const log = lookFailureLog(pino({}, { write: (line) => lines.push(JSON.parse(line)) }));

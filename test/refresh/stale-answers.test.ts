@@ -39,7 +39,7 @@ function watching(sweepSeconds, settings = {}) {
     read: async () => ({ ...listingOf(items), clockOffset }),
     pods: async () => ({ pods, cutShort: false }),
     tryPods: async () => {},
-    templates: async (_, wanted) => wanted.map(({ name }) => flattenTemplate(templateOf(name))),
+    templates: (_, wanted) => wanted.map(({ name }) => flattenTemplate(templateOf(name))),
   };
   const events = [];
   const monitor = createMonitor({

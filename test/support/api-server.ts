@@ -43,7 +43,7 @@ export async function apiServer(items, { pageSize = 500, tls } = {}) {
     const [, namespace, resource] = /(?:namespaces\/([^/]+)\/)?(\w+)$/.exec(pathname);
     const kind = KINDS.find((one) => `${one.toLowerCase()}s` === resource);
     const from = Number.parseInt(query.get('continue') ?? '0');
-    const limit = Math.min(pageSize, Number(query.get('limit')));
+    const limit = query.has('limit') ? Math.min(pageSize, Number(query.get('limit'))) : Infinity;
     const call = {
       kind,
       namespace,

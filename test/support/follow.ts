@@ -1,7 +1,7 @@
 // Feeds lists to `step`, as one process would.
 import { pairOf } from '../../src/history/revision.ts';
 import { serverClock } from '../../src/kube/server-clock.ts';
-import { renderFamilies } from '../../src/metrics/snapshot-text.ts';
+import { snapshotRenderer } from '../../src/metrics/snapshot-text.ts';
 import { eventsBetween } from '../../src/track/events.ts';
 import { step, stepWithTemplates } from '../../src/track/step.ts';
 import { rowJson } from '../../src/views/json.ts';
@@ -86,4 +86,4 @@ export function looked(row, { cause, earlierCause, failing = false, failingSince
 /** A row as `/api/v1/census` gives it. */
 export const shown = (row) => rowJson(row, []);
 
-export const renderSnapshot = (snapshot, settings) => [...renderFamilies(snapshot, settings)].flat().join('');
+export const renderSnapshot = (snapshot, settings) => snapshotRenderer(settings)(snapshot).join('');

@@ -1,7 +1,10 @@
 // Each trace that tells how a rollout ended. The generations and times are those that the real controller leaves.
 import { describe, expect, test } from 'vitest';
+import { pairOf } from '../../src/history/revision.ts';
+import { step, stepWithTemplates } from '../../src/track/step.ts';
 import { filterRollouts, NO_FILTER } from '../../src/views/filter.ts';
-import { at, censusOf, EPOCH } from '../support/objects.ts';
+import { follower } from '../support/follow.ts';
+import { at, censusOf, EPOCH, listingOf } from '../support/objects.ts';
 import {
   DONE,
   lineOf,
@@ -326,4 +329,17 @@ test('a period includes a rollback whose unknown start may fall in it', () => {
   };
   expect(snapshot.rows[0].revisions[0]).toMatchObject({ number: 3, startedAt: null });
   expect([between(50, 99), between(200, 300), between(901, 1000)]).toEqual([[], [3], []]);
+});
+
+test('what a revision changed is dropped once the history no longer shows it', () => {
+  const { list } = follower();
+  const listed = (second) =>
+    list(listingOf(objectsWith({ sets: { v1, v2, v3 } })), { from: EPOCH + second * 1000 })[0];
+  const first = listed(400);
+  const { comparesWith, template } = first.revisions[0];
+  const comparison = { changes: [{ field: 'containers[web].image' }], reads: [], earlierReads: [] };
+  const compared = stepWithTemplates(first, { pair: pairOf(comparesWith, template), comparison });
+  const changesAt = (second) =>
+    step(compared, first.status, listed(second).status.list, { stallAfter: 1 }).revisions[0].changes;
+  expect([changesAt(80_000), changesAt(90_000)]).toEqual([comparison.changes, null]);
 });

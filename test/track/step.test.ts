@@ -1,10 +1,11 @@
 // What `step` makes of Pods, and when it may be left out.
 import { describe, expect, test } from 'vitest';
 import { podFromPlain } from '../../src/kube/decode/pod.ts';
-import { isAtRest, step, stepWithPods } from '../../src/track/step.ts';
+import { step, stepWithPods } from '../../src/track/step.ts';
 import { summarize } from '../../src/words/summary.ts';
 import { container, ended, pod, waiting } from '../explain/pods.ts';
 import { at, EPOCH, family, listingOf } from '../support/objects.ts';
+import { rowWith, V1 } from '../support/past.ts';
 
 const SETTINGS = { stallAfter: 600_000, pods: true };
 
@@ -30,6 +31,7 @@ const withPods = (row, pods, set = row.status.newSet) =>
       ? { ok: false, failure: { reason: 'forbidden', message: pods, remedy: '' } }
       : { ok: true, pods },
   );
+const isAtRest = (row) => row.restsUntil > row.status.list.to;
 const WHOLE = { sets: { a: [4] } };
 
 test('sound Pods that were read before the set changed again are read once more', () => {
@@ -85,4 +87,15 @@ describe('a diagnosis', () => {
     expect(stopping.incidents.filter(({ endedAt }) => endedAt === null)).toEqual([]);
     expect(listed(stopping, 160, down).diagnosis.failing).toBe(false);
   });
+});
+
+test('a quiet row rests until its rollout leaves the metrics, then until it leaves the history, and then for good', () => {
+  const state = {
+    sets: {
+      v1: { ...V1, pods: 0, generation: 2, written: 160 },
+      v2: { created: 100, written: 100, pods: 4, status: 160 },
+    },
+  };
+  const restsUntil = (second) => (rowWith(state, second).restsUntil - EPOCH) / 1000;
+  expect([3700, 86_500, 86_561].map(restsUntil)).toEqual([3760, 86_560, Infinity]);
 });

@@ -1,19 +1,21 @@
 // The requests of the closer look: the Pods of some sets, the Events of one object, and the templates of some objects.
 import { newestFirst } from '../../model/event.js';
+import { fullName } from '../../model/objects.js';
 import type { Pod } from '../../model/pod.js';
 import { WHOLE_CLUSTER } from '../../model/scope.js';
 import { selectorText } from '../../model/selector.js';
-import type { FlatTemplate } from '../../model/template.js';
 import type { ListedEvent } from '../decode/event.js';
 import { flattenTemplate } from '../decode/flatten.js';
 import { plainTemplate } from '../decode/json.js';
 import { KINDS } from '../decode/kinds.js';
 import { TEMPLATE_HASH_LABEL } from '../decode/template.js';
-import { MAX_POD_PAGES } from '../limits.js';
+import { MAX_POD_PAGES, WORTH_A_SEARCH } from '../limits.js';
 import { podsOf, refuseMalformed, type ObjectName, type Source } from '../source.js';
 import { everything, list, listCached } from './list.js';
 import { fetchPage } from './page.js';
-import type { Session } from './session.js';
+import type { Query, Session } from './session.js';
+
+type Plain = ReturnType<typeof plainTemplate>;
 
 /** A look can be made again at the next refresh, so it waits less long for an answer than a census does. */
 const timeout = 10_000;
@@ -28,9 +30,8 @@ export function closerLook(
     async pods(scope, sets, signal) {
       if (sets.length === 0) return { pods: [], cutShort: false };
       const values = sets.flatMap(({ podKeys }) => podKeys?.hash ?? []);
-      const byHash = selectorText([{ key: TEMPLATE_HASH_LABEL, operator: 'In', values }]);
       // A set that was made by hand and adopted has no hash, and its Pods are told by their owner alone.
-      const labelSelector = values.length === sets.length ? byHash : '';
+      const labelSelector = values.length === sets.length ? byHash(values) : '';
       const rightsIn = rightsFor(scope);
       const query = { ...KINDS.Pod, scope, labelSelector, rightsIn, timeout, mostPages: MAX_POD_PAGES };
       const listed = await listCached(sessionOf(scope, signal), query, everything<Pod>);
@@ -55,23 +56,46 @@ export function closerLook(
       return newestFirst(collected.objects, about);
     },
 
-    templates: (scope, wanted, signal) =>
-      Promise.all(wanted.map((object) => listByName(sessionOf(scope, signal), object))),
+    templates(scope, wanted, signal) {
+      const together = setsByHash(sessionOf(scope, signal), wanted);
+      return wanted.map(async (object) => {
+        const isIt = (found: Plain): boolean => fullName(found) === fullName(object);
+        // A list by name reads one key of etcd, and needs no right to `get`.
+        const byName = {
+          ...templatesOf(object.kind, object.namespace),
+          fieldSelector: `metadata.name=${object.name}`,
+        };
+        const found =
+          (object.kind === 'ReplicaSet' ? (await together).find(isIt) : undefined) ??
+          (await list(sessionOf(object.namespace, signal), byName, everything<Plain>)).collected.objects.find(
+            isIt,
+          );
+        return found?.template ? flattenTemplate(found.template) : null;
+      });
+    },
   };
 }
 
-/** A list by name reads one key of etcd, and needs no right to `get`. */
-async function listByName(session: Session, { kind, name }: ObjectName): Promise<FlatTemplate | null> {
-  const query = {
-    ...KINDS[kind],
-    fromPlain: plainTemplate,
-    protobuf: null,
-    decoded: undefined,
-    scope: session.scope,
-    fieldSelector: `metadata.name=${name}`,
-    timeout,
-  };
-  const { collected } = await list(session, query, everything<ReturnType<typeof plainTemplate>>);
-  const template = collected.objects.find((object) => object.name === name)?.template;
-  return template ? flattenTemplate(template) : null;
+function templatesOf(kind: ObjectName['kind'], scope: string): Query<Plain> {
+  return { ...KINDS[kind], fromPlain: plainTemplate, protobuf: null, decoded: undefined, scope, timeout };
+}
+
+/**
+ * A set's template never changes, so the watch cache can give many in one answer, by the hashes that end their names.
+ * Whatever this misses is asked for by name.
+ */
+async function setsByHash(session: Session, wanted: readonly ObjectName[]): Promise<Plain[]> {
+  const hashes = wanted.flatMap(
+    ({ kind, name }) => (kind === 'ReplicaSet' && /-(\w{1,20})$/.exec(name)?.[1]) || [],
+  );
+  if (hashes.length < WORTH_A_SEARCH || !session.cluster.newest.has('ReplicaSet')) return [];
+  const query = { ...templatesOf('ReplicaSet', session.scope), labelSelector: byHash(hashes), mostPages: 1 };
+  return listCached(session, query, everything<Plain>).then(
+    ({ collected }) => collected.objects,
+    () => [],
+  );
+}
+
+function byHash(hashes: string[]): string {
+  return selectorText([{ key: TEMPLATE_HASH_LABEL, operator: 'In', values: [...new Set(hashes)] }]);
 }

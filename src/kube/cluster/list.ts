@@ -81,7 +81,10 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
     seen.add(mark);
   };
   const key = `${query.kind} ${query.scope}`;
-  let limit = limits.get(key) ?? PAGE_ITEMS;
+  // On Kubernetes 1.30 a limit sends a list to etcd, and up to 1.33 a continuation does. So what a selector picks from
+  // the watch cache is asked for whole, and in pages only if that proves too large.
+  const isSearch = !!query.notOlderThan && !!query.labelSelector;
+  let limit = isSearch ? Infinity : (limits.get(key) ?? PAGE_ITEMS);
 
   // A page can be short, or empty, and still have a continue token.
   for (let continueToken = '', pages = 0, count = 0; ;) {
@@ -94,7 +97,7 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
     const page = await fetchPage(session, { ...query, limit, continueToken }, onItem);
     if (!page) {
       if (limit === 1) throw pageTooLarge(query);
-      limit = Math.max(1, Math.floor(limit / 16));
+      limit = Math.max(1, Math.floor(Math.min(limit, PAGE_ITEMS) / 16));
       continue;
     }
     if (first) refuseRepeat(`uid ${first}`);
@@ -106,8 +109,8 @@ async function listOnce<T extends Identified, C extends Collector<T>>(
     if (page.bytes > FULL_PAGE_BYTES) limit = 1;
     else if (page.count > 0)
       limit = Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * page.count) / page.bytes) || 1);
-    if (limit < PAGE_ITEMS) limits.set(key, limit);
-    else limits.delete(key);
+    if (!isSearch && limit < PAGE_ITEMS) limits.set(key, limit);
+    else if (!isSearch) limits.delete(key);
 
     ({ continueToken } = page);
     if (count > query.most) throw tooLong(query, `${query.most} objects`);

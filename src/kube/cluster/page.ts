@@ -104,7 +104,7 @@ function keepLarger(cluster: Cluster, room: Room): void {
 
 function pathOf<T>(query: PageQuery<T>): string {
   const { group, resource, scope, labelSelector, fieldSelector, notOlderThan, limit, continueToken } = query;
-  const parameters = new URLSearchParams({ limit: String(limit) });
+  const parameters = new URLSearchParams(limit < Infinity ? { limit: String(limit) } : {});
   if (labelSelector) parameters.set('labelSelector', labelSelector);
   if (fieldSelector) parameters.set('fieldSelector', fieldSelector);
   if (continueToken) parameters.set('continue', continueToken);

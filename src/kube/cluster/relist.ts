@@ -1,16 +1,32 @@
 // A steady refresh: lists again only the ReplicaSets that may have changed, from the watch cache where it can.
 import pLimit from 'p-limit';
 import { isConsistent, newSetOf } from '../../model/consistency.js';
-import { conditionOf, isLive, total, type Deployment, type Family } from '../../model/objects.js';
+import {
+  conditionOf,
+  isLive,
+  total,
+  type Deployment,
+  type Family,
+  type Selector,
+} from '../../model/objects.js';
 import { selectorText } from '../../model/selector.js';
 import { KINDS } from '../decode/kinds.js';
 import { OwnerJoin } from '../join.js';
-import { LONGEST_SELECTOR, PAGE_ITEMS } from '../limits.js';
+import { LONGEST_SELECTOR, PAGE_ITEMS, WORTH_A_SEARCH } from '../limits.js';
 import { list, listCached } from './list.js';
 import type { Session } from './session.js';
 
 /** By the Deployment's UID. */
 export type Families = ReadonlyMap<string, Family>;
+
+/** The families of which `changesUnseen` has said no, so that it is asked once. */
+const settled = new WeakSet<Family>();
+
+/** The Deployments whose sets one list is for. */
+interface Batch {
+  scope: string;
+  own: Deployment[];
+}
 
 /** `swept` is how many sets the last sweep listed. Null when a sweep is the better way. */
 export async function relistChanged(
@@ -24,14 +40,19 @@ export async function relistChanged(
   const { concurrency } = session.cluster;
 
   async function relist(wanted: Deployment[], from: typeof listCached): Promise<Family[] | null> {
-    const namespaces = new Set(wanted.map(({ namespace }) => namespace));
+    const batches =
+      from === listCached ? searchesFor(wanted, session.scope, deployments) : byNamespace(wanted);
     // A sweep's pages come one after another, and each takes at least as long as one of these requests.
-    if (wanted.length > deployments.length / 2 || namespaces.size > concurrency * pages) return null;
+    if (wanted.length > deployments.length / 2 || batches.length > concurrency * pages) return null;
     const limit = pLimit(concurrency);
     const lists = await limit
-      .map(namespaces, (scope) => {
-        const own = wanted.filter(({ namespace }) => namespace === scope);
-        const query = { ...KINDS.ReplicaSet, scope, labelSelector: coveringSelector(own) };
+      .map(batches, ({ scope, own }) => {
+        const text = selectorText(coveringSelector(own));
+        const query = {
+          ...KINDS.ReplicaSet,
+          scope,
+          labelSelector: text.length > LONGEST_SELECTOR ? '' : text,
+        };
         return from(session, query, () => new OwnerJoin(own, known));
       })
       .finally(limit.clearQueue);
@@ -43,15 +64,57 @@ export async function relistChanged(
   const changed = deployments.filter((deployment) => known.get(deployment.uid)?.deployment !== deployment);
   const cached = await relist(changed, listCached);
   if (!cached) return null;
-  const families = new Map([...known, ...cached.map((family) => [family.deployment.uid, family] as const)]);
+  const families = new Map(known);
+  for (const family of cached) families.set(family.deployment.uid, family);
   const doubted = deployments.filter(({ uid }) => {
     const [family, before] = [families.get(uid), known.get(uid)];
-    return !family || changesUnseen(family) || (family !== before && mayBeStale(family, before));
+    if (family && family === before && settled.has(family)) return false;
+    if (!family || changesUnseen(family)) return true;
+    settled.add(family);
+    return family !== before && mayBeStale(family, before);
   });
   const fresh = await relist(doubted, list);
   if (!fresh) return null;
   for (const family of fresh) families.set(family.deployment.uid, family);
   return deployments.flatMap(({ uid }) => families.get(uid) ?? []);
+}
+
+function groups(
+  deployments: Deployment[],
+  keyOf: (deployment: Deployment) => string,
+): [string, Deployment[]][] {
+  const found = new Map<string, Deployment[]>();
+  for (const one of deployments) found.set(keyOf(one), [...(found.get(keyOf(one)) ?? []), one]);
+  return [...found];
+}
+
+function byNamespace(wanted: Deployment[]): Batch[] {
+  return groups(wanted, ({ namespace }) => namespace).map(([scope, own]) => ({ scope, own }));
+}
+
+/**
+ * Deployments of many namespaces that select by the same keys share one search of the whole scope, unless that would
+ * bring many others along, as where every tenant has the same application.
+ */
+function searchesFor(wanted: Deployment[], scope: string, all: readonly Deployment[]): Batch[] {
+  const searches: Batch[] = [];
+  const rest: Deployment[] = [];
+  for (const [, alike] of groups(wanted, ({ selector }) => selector.map(({ key }) => key).join())) {
+    const parts = Math.ceil(selectorText(coveringSelector(alike)).length / (0.8 * LONGEST_SELECTOR)) || 1;
+    for (let part = 0; part < parts; part++) {
+      const own = alike.filter((_, index) => index % parts === part);
+      const cover = coveringSelector(own);
+      const isPicked = ({ selector }: Deployment): boolean =>
+        cover.every(({ key, values }) =>
+          selector.some((term) => term.key === key && values.includes(term.values[0] ?? '')),
+        );
+      const fits = cover.length > 0 && selectorText(cover).length <= LONGEST_SELECTOR;
+      if (fits && byNamespace(own).length >= WORTH_A_SEARCH && all.filter(isPicked).length <= 2 * own.length)
+        searches.push({ scope, own });
+      else rest.push(...own);
+    }
+  }
+  return [...searches, ...byNamespace(rest)];
 }
 
 /** Its sets can change, or have yet to, without a write to the Deployment. */
@@ -89,13 +152,11 @@ function hasFailure({ sets }: Family): boolean {
 }
 
 /** Matches at least the sets of all these Deployments, by the label keys that they share. Empty matches all. */
-function coveringSelector(deployments: readonly Deployment[]): string {
+function coveringSelector(deployments: readonly Deployment[]): Selector {
   const equalities = deployments.map(({ selector }) => selector.filter(({ operator }) => operator === 'In'));
-  const shared = (equalities[0] ?? []).flatMap(({ key }) => {
+  return (equalities[0] ?? []).flatMap(({ key }) => {
     const terms = equalities.flatMap((own) => own.find((term) => term.key === key) ?? []);
     const values = [...new Set(terms.flatMap((term) => term.values))];
     return terms.length === deployments.length ? [{ key, operator: 'In' as const, values }] : [];
   });
-  const text = selectorText(shared);
-  return text.length > LONGEST_SELECTOR ? '' : text;
 }

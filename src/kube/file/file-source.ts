@@ -109,11 +109,11 @@ export function fileSource(
         ),
       ),
     tryPods: () => Promise.resolve(),
-    async templates(namespace, wanted) {
-      const { templates } = dump ?? (await read());
-      const plain = wanted.map(({ kind, name }) => templates.get(templateKey(kind, { namespace, name })));
-      return plain.map((template) => (template ? flattenTemplate(template) : null));
-    },
+    templates: (_, wanted) =>
+      wanted.map(async (object) => {
+        const template = (dump ?? (await read())).templates.get(templateKey(object.kind, object));
+        return template ? flattenTemplate(template) : null;
+      }),
   };
 }
 

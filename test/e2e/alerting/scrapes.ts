@@ -96,9 +96,9 @@ function sourceOf({ epoch, itemsAt }, { refused = [], podsRefused = [], behind =
     async tryPods() {
       if (within(minute(), podsRefused)) throw refusal;
     },
-    templates: async (namespace, wanted) =>
+    templates: (_, wanted) =>
       wanted
-        .map(({ kind, name }) => dump.templates.get(templateKey(kind, { namespace, name })))
+        .map((object) => dump.templates.get(templateKey(object.kind, object)))
         .map((template) => (template ? flattenTemplate(template) : null)),
   };
 }
