@@ -5,7 +5,7 @@ import type { Incident } from '../history/incidents.js';
 import { pathOf } from '../model/objects.js';
 import { statusOf, type Snapshot } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
-import { alertMessage, alertWayBack } from '../words/alert-message.js';
+import { alertMessage } from '../words/alert-message.js';
 import { describeShared } from '../words/shared.js';
 import { copiedLabels } from './label-names.js';
 import type { Metric, MetricSettings } from './metric.js';
@@ -63,13 +63,8 @@ export const INCIDENT_METRICS: readonly Metric[] = [
         // Only a path, without --web.external-url.
         const page = `${externalUrl?.href ?? '/'}${pathOf(row.status.deployment)}`;
         const { listedAt } = originOf(snapshot, namespace);
-        emit(listedAt, {
-          namespace,
-          deployment,
-          message: alertMessage(row),
-          way_back: alertWayBack(row),
-          page,
-        });
+        const { message, wayBack } = alertMessage(row);
+        emit(listedAt, { namespace, deployment, message, way_back: wayBack, page });
       }
     },
   },

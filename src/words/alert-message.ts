@@ -1,53 +1,43 @@
-// What a Deployment's alerts say. It travels in a label, so it has no age or count that moves by itself.
+// What a Deployment's alerts say. It travels in labels, so it has no age or count that moves by itself.
 import { MUTE_ANNOTATION } from '../model/mute.js';
-import { whyNoCause } from '../status/diagnosis.js';
-import type { Status } from '../status/status.js';
+import { lastReadAt, whyNoCause } from '../status/diagnosis.js';
 import { clip, printable } from '../text/printable.js';
 import type { Row } from '../track/row.js';
-import { describeChange, describeChanges } from './changes.js';
-import { releaseChanges } from './release.js';
+import { whatIsWrong, whatServes } from './brief.js';
+import { podLines } from './lines.js';
 import { describeManager, kubectl, stepsBack } from './steps.js';
-import { steadySummary } from './summary.js';
-import { describeSuspect } from './suspect.js';
 import { describeNoWayBack, describeWarnings } from './way-back.js';
 
-/** Hosted Prometheus services refuse a label value of more than a kilobyte or two. */
-const LONGEST_SUMMARY = 500;
-const LONGEST_SUSPECT = 250;
-const LONGEST_CHANGES = 200;
-const LONGEST_WAY_BACK = 700;
+/** Slack folds a message after 700 characters, and the notification adds a few of its own. */
+const LONGEST = 680;
+const LEAST_FOR_CAUSE = 100;
 
-export function alertMessage(row: Row): string {
-  const { manager } = row.status.deployment;
-  const summary = clip(steadySummary(row), LONGEST_SUMMARY);
-  const tool = manager && manager.kind !== 'label' ? clip(describeManager(manager), 100) : null;
-  const changes = releaseChanges(row);
-  const sentences = [
-    clip(describeSuspect(row) ?? '', LONGEST_SUSPECT),
-    summary,
-    changes.some((change) => !summary.includes(describeChange(change, false))) &&
-      `Changed: ${clip(describeChanges(changes, 5), LONGEST_CHANGES)}.`,
-    tool !== null && !summary.includes(`managed by ${tool}`) && `It is managed by ${tool}.`,
+/** Only the cause is cut to make room: never a command, or a warning about it. */
+export function alertMessage(row: Row): { message: string; wayBack: string } {
+  const [{ manager }, { wayBack: way }] = [row.status.deployment, row.advice];
+  const passesToolBy = way && !way.tool && manager && manager.kind !== 'label';
+  const notes = [
+    clip(whatServes(row), 160),
+    lastReadAt(row.diagnosis) !== null && 'Its Pods cannot be read now, so the cause may have changed.',
+    passesToolBy && printable(`It was changed outside ${clip(describeManager(manager), 80)}.`),
     ...describeWarnings(row),
     row.status.mute?.mistake &&
       `Its ${MUTE_ANNOTATION} annotation is neither true nor a time, so it mutes nothing.`,
-    podCounts(row.status),
-    whyNoCause(row) === 'pods_off' && 'With --pods, this alert would name the cause and a suspect.',
+    whyNoCause(row) === 'pods_off' && 'With --pods, this would name the cause.',
   ];
-  return printable(sentences.filter(Boolean).join(' '));
+  const rest = notes.filter(Boolean).join(' ');
+  const [room, steps] = [LONGEST - rest.length, stepsBack(row)?.brief ?? whatToDoInstead(row)];
+  const wayBack = steps.length > room - LEAST_FOR_CAUSE ? 'The steps are on its status page.' : steps;
+  return { message: `${clip(whatIsWrong(row), room - wayBack.length)} ${rest}`.trim(), wayBack };
 }
 
-/** A command is never cut short. */
-export function alertWayBack(row: Row): string {
-  const text =
-    stepsBack(row)?.brief ??
-    describeNoWayBack(row) ??
-    `Look first at what this shows: ${kubectl(row.status.deployment, 'describe')}`;
-  return text.length > LONGEST_WAY_BACK ? 'The steps are on its status page.' : text;
-}
-
-function podCounts({ deployment: { desired }, counts, floor }: Status): string | null {
-  if (!counts) return null;
-  const least = floor === null ? '' : `, floor ${floor}`;
-  return `Pods: ${desired} desired, ${counts.updated} updated, ${counts.available} available${least}.`;
+function whatToDoInstead(row: Row): string {
+  const [{ deployment }, why] = [row.status, describeNoWayBack(row) ?? ''];
+  // The advice about a node has its own command.
+  if (row.advice.noWayBack === 'suspect_is_node') return why;
+  const [caption = 'See more:', command = kubectl(deployment, 'describe')] = podLines(
+    deployment.namespace,
+    row.diagnosis.cause,
+  );
+  return printable(`${why} ${caption} ${command.trim()}`.trim());
 }

@@ -33,7 +33,7 @@ const SYMPTOMS: Record<Symptom, string | ((cause: Cause) => string)> = {
   never_pulled: 'the image is not on the node, and its pull policy is Never',
   user_not_numeric: "runAsNonRoot is set, and the image's user is not a number",
   runs_as_root: 'runAsNonRoot is set, and it would run as root',
-  no_command: 'neither the image nor the template gives a command',
+  no_command: 'neither the image nor the Deployment gives a command',
   wrong_platform: "the image is not built for the node's platform",
   registry_throttles: 'pulls are being rate-limited',
   registry_refuses: 'the registry refuses access',

@@ -1,4 +1,4 @@
-// The suspect and its evidence in one sentence. It holds nothing that moves by itself, since alerts carry it in a label.
+// The suspect and its evidence in one sentence.
 import { blameOf, type Blame } from '../advice/record.js';
 import type { Suspect } from '../advice/suspect-kinds.js';
 import { onlyMarks, type Mark } from '../history/marks.js';

@@ -5,6 +5,7 @@ import { namesIn } from '../model/template.js';
 import { inWords, plural, printable, shellWord } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 
+const NOT_THE_RELEASE = 'Do not roll back: the release is not the suspect.';
 const DEPLOY_GOOD = 'Deploy a version that is known to work.';
 
 function servingPods({ status: { newSet } }: Row): string {
@@ -16,34 +17,37 @@ const NO_WAY_BACK: Record<NoWayBack, string | ((row: Row) => string)> = {
     'The rollback is under way, and nothing shows that it has failed. Look at its pods if they do not start soon.',
   rollback_is_stuck:
     'This is already a rollback, and the revision that it left is not offered again. Find out why the pods fail.',
-  wider_outage:
-    'Other Deployments lost pods in the same minute, so going back would not help. Look at what they all depend on.',
+  wider_outage: 'Do not roll back: other Deployments lost pods in the same minute. Check what they share.',
   same_tag:
-    'Going back would pull the same tag, and so the same build. Deploy the good build by its digest or under a tag of its own.',
+    'Do not roll back: that would pull the same tag, and so the same build. Deploy the good build by its digest or under a tag of its own.',
   suspect_is_node: ({ advice }) =>
-    `Going back would not help. Look at the node with: kubectl describe node ${shellWord(advice.suspect?.name ?? '')}`,
-  suspect_is_environment({ advice: { suspect } }) {
-    const { because, name = 'what the pods depend on, such as their nodes or a database' } = suspect ?? {};
+    `Do not roll back: the node is the suspect. Check it: kubectl describe node ${shellWord(advice.suspect?.name ?? '')}`,
+  suspect_is_environment({ advice: { suspect, compared } }) {
+    const { because, name } = suspect ?? {};
     if (because === 'held')
-      return 'Going back would only put the problem off. Let an old pod stop first, with a maxUnavailable of 1 or the Recreate strategy, if it can do with a pod less.';
-    if (because === 'no_room') return 'Going back would not help. Add or free a node that fits.';
-    return `Going back would not help. Look at ${because === 'injected' ? `the webhook that adds ${name}` : name}.`;
+      return 'Do not roll back: that only puts the problem off. Let an old pod stop first, with a maxUnavailable of 1 or the Recreate strategy, if it can do with a pod less.';
+    if (because === 'no_room') return `${NOT_THE_RELEASE} Add or free a node that fits.`;
+    if (name)
+      return `${NOT_THE_RELEASE} Check ${because === 'injected' ? 'the webhook that adds ' : ''}${name}.`;
+    const reads =
+      because === 'long_after_release' ? namesIn(compared?.comparison?.reads ?? []).slice(0, 4) : [];
+    return `${NOT_THE_RELEASE} Check ${inWords([...reads, 'its nodes', 'the services that it calls'])}.`;
   },
   suspect_is_configuration({ status, diagnosis: { cause }, advice }) {
     if (cause?.missing)
-      return `Going back would not help. Restore ${cause.missing.object} in namespace ${status.deployment.namespace}.`;
+      return `${NOT_THE_RELEASE} Restore ${cause.missing.object} in namespace ${status.deployment.namespace}.`;
     const names = namesIn(advice.comparison?.reads ?? []);
     const what =
       names.length > 0 ? `what changed in ${inWords(names)}` : 'whatever the pods load as they start';
-    return `Going back would not help, since new pods of any revision get the same configuration. Look at ${what}.`;
+    return `Do not roll back: new pods of any release get the same configuration. Check ${what}.`;
   },
   no_recent_release:
     'Nothing shows that a release came shortly before this began, so none is offered to undo.',
   undoes_old_release: `The only revision left to offer would also undo a release that had served for over an hour. ${DEPLOY_GOOD}`,
   not_read_yet:
-    'Its templates or its Pods have yet to be read, so it is not known whether going back would help.',
+    'Its Pods or its changes have yet to be read, so it is not known whether going back would help.',
   same_template: ({ advice }) =>
-    `Revision ${advice.baseline?.revision ?? 0} has the same template but for a restart or a checksum, so going back to it would not help.`,
+    `Do not roll back: revision ${advice.baseline?.revision ?? 0} is the same but for a restart or a checksum.`,
   nothing_failed:
     'No container is failing now, so nothing shows that going back would help. Look at the pods and their nodes.',
   would_fail_alike: (row) =>

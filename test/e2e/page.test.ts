@@ -61,7 +61,7 @@ test('a live rollout appears and finishes without a reload, and is then history'
   await web.release('1.1');
   await expect
     .poll(() => page.locator('.summary').allInnerTexts())
-    .toEqual([expect.stringContaining('Revision 2 (web:1.1) has 0 of 1 pods available')]);
+    .toEqual([expect.stringContaining('The new release (web:1.1) has 0 of 1 pods available')]);
   web.unhold();
   await expect.poll(() => text(page, 'h1')).toBe('All quiet');
   await page.getByRole('link', { name: 'Recent rollouts' }).click();

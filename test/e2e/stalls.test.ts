@@ -106,7 +106,7 @@ describe.concurrent('stalls within a deadline and two intervals, and without a g
       return {
         workload,
         summary:
-          /^Revision 2 \(web:bad\) has 0 of 1 pods available and no progress for \d+s\. Revision 1 \(web:1.0\) still serves 2 of 2\.$/,
+          /^The new release \(web:bad\) has 0 of 1 pods available\. The previous release \(web:1.0\) still serves 2 of 2 pods\. The rollout has made no progress for \d+s\.$/,
       };
     },
     'a bad image whose template keeps being touched': async () => {
@@ -129,14 +129,15 @@ describe.concurrent('stalls within a deadline and two intervals, and without a g
       await workload.until((status) => status.updatedReplicas === 2 && !status.readyReplicas);
       return {
         workload,
-        summary: /^The rollback to revision 1 .* Nothing is serving, and it has been down for \w+\.$/,
+        summary:
+          /^The rollback to revision 1 .* Nothing is serving\. It has been down for \w+; the rollout has made no progress for \w+\.$/,
       };
     },
     'a Recreate held by terminating pods': async () => {
       const workload = await app('terminating', RECREATE);
       await workload.pinPods();
       await workload.release('1.1');
-      return { workload, summary: /^The new template \(web:1.1\) waits for the old pods to stop/ };
+      return { workload, summary: /^The new release \(web:1.1\) waits for the old pods to stop/ };
     },
     'a rollout wedged by a stale desired-replicas annotation': async () => {
       const workload = await app('wedged', SHORT);

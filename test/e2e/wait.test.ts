@@ -24,7 +24,9 @@ describe.concurrent('check --wait', () => {
       await workload.release('1.1');
     }
     const waiting = startProgram(['check', ...gate('good')]);
-    await waiting.ready(() => waiting.output.stderr.includes('good/web: Revision 2 (web:1.1) has 0 of 1'));
+    await waiting.ready(() =>
+      waiting.output.stderr.includes('good/web: The new release (web:1.1) has 0 of 1'),
+    );
     for (const workload of both) workload.unhold();
     const { code, stdout, stderr } = await waiting.finished;
     expect(code).toBe(0);
@@ -40,7 +42,7 @@ describe.concurrent('check --wait', () => {
     const { code, stderr } = await check(gate('bad', '--stall-after=2s'));
     expect(code).toBe(1);
     expect(stderr).toMatch(
-      /bad\/web is stalled: Revision 2 \(web:bad\) .* Revision 1 \(web:1.0\) still serves 2 of 2/,
+      /bad\/web is stalled: The new release \(web:bad\) .* previous release \(web:1.0\) still serves 2 of 2/,
     );
     expect(stderr).toContain('--to-revision=1');
   });

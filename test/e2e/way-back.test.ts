@@ -25,7 +25,7 @@ describe.concurrent('when the release is not at fault', () => {
     const expected = {
       suspect: { kind: 'configuration', name: 'ConfigMap settings' },
       rollbackTo: null,
-      noWayBack: expect.stringContaining('Look at what changed in ConfigMap settings.'),
+      noWayBack: expect.stringContaining('Check what changed in ConfigMap settings.'),
     };
     expect([await withPods.stalledAt('restart', 2), await stalledAt('restart', 2)]).toMatchObject([
       expected,

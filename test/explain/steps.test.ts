@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { alertWayBack } from '../../src/words/alert-message.ts';
+import { alertMessage } from '../../src/words/alert-message.ts';
 import { looked, shown } from '../support/follow.ts';
 import { at, family } from '../support/objects.ts';
 import { rowAt, STALLED, stalled } from './rows.ts';
@@ -208,7 +208,7 @@ describe("Helm's steps", () => {
     const changes = [{ field: 'containers[checkout].args', kind: 'removed', from: null, to: null }];
     const row = looked(rowAt(items), { changes });
     expect(commands(row)).toEqual([HISTORY, ROLL_BACK]);
-    expect(captions(row) + alertWayBack(row)).not.toContain('Check');
+    expect(captions(row) + alertMessage(row).wayBack).not.toContain('Check');
   });
 
   test('give one time, that of the first bad revision', () => {
@@ -218,7 +218,7 @@ describe("Helm's steps", () => {
   test('give no time if the first bad revision is gone', () => {
     const row = byHelm({ '1.4.3': [0, 1, 1, { revision: 3, created: 100 }] });
     expect(captions(row)).toContain('NUMBER is the last release before the bad change.');
-    expect(captions(row) + alertWayBack(row)).not.toContain('UTC');
+    expect(captions(row) + alertMessage(row).wayBack).not.toContain('UTC');
   });
 });
 
@@ -234,14 +234,11 @@ test.each([
   ],
   [
     { sets: { '1.4.3': [0, 4] } },
-    'This is the first rollout, so there is no earlier revision to go back to.',
+    'This is the first rollout, so there is no earlier revision to go back to. See more: kubectl -n shop describe deployment/checkout',
   ],
-  [
-    { sets: { '1.4.3': [4] }, says: undefined },
-    'Look first at what this shows: kubectl -n shop describe deployment/checkout',
-  ],
+  [{ sets: { '1.4.3': [4] }, says: undefined }, 'See more: kubectl -n shop describe deployment/checkout'],
   [
     { metadata: { annotations: { 'meta.helm.sh/release-name': 'x'.repeat(400) } } },
     'The steps are on its status page.',
   ],
-])("an alert's way back %#", (state, text) => expect(alertWayBack(stalled(state))).toBe(text));
+])("an alert's way back %#", (state, text) => expect(alertMessage(stalled(state)).wayBack).toBe(text));

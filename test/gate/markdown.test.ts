@@ -18,7 +18,7 @@ test('a census is a table, with a summary of each finding', async () => {
     ['`prod/checkout`', '`stalled` `floor_breach`', '2 of 4'],
     ['`prod/storefront`', '`surge_over` `stale`', '10 of 10'],
   ]);
-  expect(stdout).toMatch(/3 Deployments: [^]*#### `prod\/storefront`\n\n`Revision 2 /);
+  expect(stdout).toMatch(/3 Deployments: [^]*#### `prod\/storefront`\n\n`The new release /);
 });
 
 test('a gate gives each outcome, and the way back', async () => {

@@ -19,7 +19,7 @@ test("a set's status time, which stays old when all its pods turn unready, does 
   for (const { kind, metadata } of items)
     if (kind === 'ReplicaSet') for (const entry of metadata.managedFields) entry.time = at(DAY + 20);
   const [row] = (await reportOf(items, 3 * DAY + 30, [])).deployments;
-  expect(row.summary).toContain('it has been down for 30s');
+  expect(row.summary).toContain('It has been down for 30s');
 });
 
 test('says "at least" where it was short of pods before it had none, and goes by the Pods', async () => {

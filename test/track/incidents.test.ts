@@ -102,12 +102,12 @@ test('every view says that a Deployment has only just recovered', () => {
   expect(page).not.toContain('All quiet');
   expect(page).toContain('1 Deployment has only just recovered');
   for (const text of [table(snapshot, snapshot, false), censusMarkdown(snapshot, '', [])])
-    expect(text.join()).toContain('has only just recovered, and may be between crashes');
+    expect(text.join()).toContain('for now, but may be between crashes');
   expect(rowLine(row)).toContain(' recovering=true tag=quiet');
   expect(JSON.parse([...jsonPieces(snapshot)].join('')).deployments[0].recovering).toBe(true);
   const metrics = renderSnapshot(snapshot, {});
   expect(metrics).toContain('rollout_census_deployment_recovering{namespace="shop",deployment="web"} 1');
-  expect(metrics).toMatch(/message="[^"]*only just recovered/);
+  expect(metrics).toMatch(/message="[^"]*may be between crashes/);
 });
 
 test("a new process times an incident by the cluster's times, and a pause counts from the change that it holds back", () => {

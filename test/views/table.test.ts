@@ -10,10 +10,10 @@ test('has aligned columns, a summary under each finding and a count', async () =
   expect((await check(TABLE)).stdout).toMatchInlineSnapshot(`
     "NAMESPACE     NAME         DESIRED   CURRENT   UPDATED   AVAILABLE   FLOOR   REVISION   TAGS
     prod          checkout     4         4         4         2           4       1          stalled,floor_breach
-      Revision 1 (checkout:1.4.3) has 2 of 4 pods available and no progress since 2026-12-25T11:34:45Z. It needs at least 4 available, and has had fewer since 2026-12-25T11:34:40Z.
+      The new release (checkout:1.4.3) has 2 of 4 pods available. The Deployment serves 2 of 4 pods. It needs at least 4 available, and has had fewer since 2026-12-25T11:34:40Z; the rollout has made no progress since 2026-12-25T11:34:45Z.
       This is the first rollout, so there is no earlier revision to go back to.
     prod          storefront   10        11        5         10          9       2          surge_over,stale
-      Revision 2 (storefront:1.4.3) has 4 of 5 pods available. Revision 1 (storefront:1.4.2) still serves 6 of 10.
+      The new release (storefront:1.4.3) has 4 of 5 pods available. The previous release (storefront:1.4.2) still serves 6 of 10 pods, beside 4 new pods.
       Changed since revision 1: image registry.example/shop/storefront:1.4.2 → registry.example/shop/storefront:1.4.3.
     kube-system   admin        3         3         3         3           -       1          recreate,quiet
 
@@ -48,5 +48,5 @@ test('mentions terminating pods, even on a quiet row', async () => {
   const items = family({ version: 'b', sets: { a: [0], b: [4] }, status: { terminatingReplicas: 2 } });
   const { code, stdout } = await check(['--from-file', '-', '-o', 'table'], { stdin: listOf(items) });
   expect(code).toBe(0);
-  expect(stdout).toContain('quiet\n  Revision 2 (web:b) serves 4 of 4. 2 pods are still terminating.\n');
+  expect(stdout).toContain('quiet\n  Revision 2 (web:b) serves 4 of 4 pods. 2 pods are still terminating.\n');
 });

@@ -23,9 +23,9 @@ test('rides out brief errors, and mentions them once', async () => {
   const { code, stderr } = await check([...api.args, ...WAIT]);
   expect(code).toBe(0);
   expect(stderr.match(/^\S.*/gm)).toEqual([
-    expect.stringMatching(/^shop\/web: Revision 2 \(web:b\) has 0 of 1 pods available/),
+    expect.stringMatching(/^shop\/web: The new release \(web:b\) has 0 of 1 pods available/),
     expect.stringMatching(/^warning: .*HTTP 500.*Trying again\.$/),
-    expect.stringMatching(/^shop\/web is quiet: Revision 2 \(web:b\) serves 4 of 4\. Waited /),
+    expect.stringMatching(/^shop\/web is quiet: Revision 2 \(web:b\) serves 4 of 4 pods\. Waited /),
     expect.stringMatching(/^1 Deployment quiet after /),
   ]);
 });
