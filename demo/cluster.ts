@@ -8,20 +8,30 @@ import { join } from 'node:path';
 import { parseSelector, selects } from '../src/model/selector.ts';
 import { mapTimes, newestTime } from './dump.ts';
 
-const KINDS = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod' };
+const KINDS = { deployments: 'Deployment', replicasets: 'ReplicaSet', pods: 'Pod', events: 'Event' };
 
-/** `args` are the flags that show all of it. */
+const read = (file) => JSON.parse(readFileSync(join(import.meta.dirname, file), 'utf8')).items;
+
+/**
+ * `args` are the flags that show all of it. An incident that has ended is known only to a process that saw it, so the
+ * first list shows shop/reviews as it was just before its rollback.
+ */
 export async function startDemoCluster() {
-  const recorded = JSON.parse(readFileSync(join(import.meta.dirname, 'fleet.json'), 'utf8')).items;
+  const recorded = read('fleet.json');
   const shift = Date.now() - newestTime(recorded);
-  const objects = mapTimes(recorded, (time) => time + shift);
+  const others = recorded.filter(({ metadata }) => metadata.labels?.app !== 'reviews');
+  const [first, later] = [[...others, ...read('before-rollback.json')], recorded].map((items) =>
+    mapTimes(items, (time) => time + shift),
+  );
+  let lists = 0;
 
   const server = createServer((request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, 'http://unused');
     const [, namespace, resource] = /(?:namespaces\/([^/]+)\/)?(\w*)$/.exec(pathname);
     const name = /metadata\.name=([^,]+)/.exec(query.get('fieldSelector') ?? '')?.[1];
     const selector = query.get('labelSelector');
-    const items = objects.filter(
+    if (resource === 'deployments' && !namespace) lists++;
+    const items = (lists > 1 ? later : first).filter(
       ({ kind, metadata }) =>
         kind === KINDS[resource] &&
         (!namespace || metadata.namespace === namespace) &&
@@ -44,7 +54,7 @@ export async function startDemoCluster() {
     }),
   );
   return {
-    args: [`--kubeconfig=${kubeconfig}`, '--pods', '--deployment-labels=team'],
+    args: [`--kubeconfig=${kubeconfig}`, '--pods', '--events', '--deployment-labels=team'],
     stop() {
       server.close();
       server.closeAllConnections();

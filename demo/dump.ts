@@ -64,19 +64,35 @@ export const STATUS = {
   }),
 };
 
-function unready({ metadata, spec }, phase, container) {
+function unready({ metadata, spec, status }, phase, container) {
+  const { lastTransitionTime } = status.conditions?.find(({ type }) => type === 'Ready') ?? {};
   return {
     phase,
     startTime: metadata.creationTimestamp,
-    conditions: [{ type: 'Ready', status: 'False' }],
+    conditions: [{ type: 'Ready', status: 'False', lastTransitionTime }],
     containerStatuses: [{ name: spec.containers[0].name, ready: false, ...container }],
+  };
+}
+
+/** An Event about a Pod, as its kubelet would write it. */
+export function warning({ metadata: { namespace, name, uid } }, now, reason, message) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { namespace, name: `${name}.1` },
+    involvedObject: { kind: 'Pod', name, uid },
+    type: 'Warning',
+    reason,
+    message,
+    lastTimestamp: stamp(now),
   };
 }
 
 /** One object to a line, without the bulk that nothing reads. */
 export function dumpText(items) {
   const lines = items.map((item) => {
-    const slim = item.kind === 'Pod' ? { ...item, spec: { containers: item.spec.containers } } : item;
+    const { containers, volumes } = item.spec ?? {};
+    const slim = item.kind === 'Pod' ? { ...item, spec: { containers, volumes } } : item;
     const owned = (fields) =>
       item.kind === 'Deployment' && fields['f:spec']?.['f:template']
         ? { 'f:spec': { 'f:template': {} } }

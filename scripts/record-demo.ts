@@ -1,6 +1,6 @@
-// Records demo/fleet.json from a real controller: a small company's cluster on a bad night.
+// Records the demo from a real controller: a small company's cluster on a bad night.
 import { writeFileSync } from 'node:fs';
-import { dumpText, newestTime, STATUS, storyClock } from '../demo/dump.ts';
+import { dumpText, newestTime, STATUS, storyClock, warning } from '../demo/dump.ts';
 import { startControlPlane } from '../test/e2e/harness/control-plane.ts';
 import { isReady, startKubelet } from '../test/e2e/harness/kubelet.ts';
 import { deploy } from '../test/e2e/harness/workload.ts';
@@ -19,6 +19,24 @@ const TROUBLE = {
   ledger: STATUS.crashing('Error', 1, 7),
   'fraud-score': STATUS.unschedulable,
   storefront: STATUS.creating,
+  uploads: STATUS.creating,
+  reviews: STATUS.crashing('Error', 2, 7),
+};
+/** How many pods each loses when their database goes away. */
+const STRUCK = { orders: 4, accounts: 3, refunds: 2 };
+const PROBE_FAILS = ['Unhealthy', 'Readiness probe failed: HTTP probe failed with statuscode: 503'];
+/** The reason and message of an Event about each of a Deployment's unready pods. */
+const WARNINGS = {
+  uploads: ['FailedMount', 'MountVolume.SetUp failed for volume "pv-photos" : mount failed: exit status 32'],
+  ...Object.fromEntries(Object.keys(STRUCK).map((name) => [name, PROBE_FAILS])),
+};
+const WITH_A_CLAIM = {
+  metadata: { labels: { app: 'uploads' } },
+  spec: {
+    containers: [{ name: 'uploads', image: 'registry.example/shop/uploads:3.0.1' }],
+    volumes: [{ name: 'photos', persistentVolumeClaim: { claimName: 'photos' } }],
+    terminationGracePeriodSeconds: 0,
+  },
 };
 
 // Namespace and name, version, replicas, and anything else.
@@ -39,6 +57,11 @@ const FLEET = [
     2,
     { container: { envFrom: [{ configMapRef: { name: 'smtp' } }] }, progressDeadlineSeconds: SHORT },
   ],
+  ['shop/orders', '9.1.0', 4],
+  ['shop/accounts', '2.6.3', 3],
+  ['shop/reviews', '1.7.0', 2],
+  ['shop/uploads', '3.0.1', 2, { template: WITH_A_CLAIM, progressDeadlineSeconds: SHORT }],
+  ['payments/refunds', '4.0.2', 4],
   ['payments/ledger', '3.1.0', 2, RECREATE],
   ['payments/fraud-score', '0.19.4', 6, QUARTERS],
   ['payments/gateway', '11.3.0', 6, HELM],
@@ -131,6 +154,10 @@ async function theDayBefore(it) {
 }
 
 async function theNight(it) {
+  await release(it.reviews, '1.8.0', 40);
+  await pass(3 * MINUTE);
+  for (let pod = 0; pod < 2; pod++) await it.reviews.failPod('1.8.0');
+  await pass(4 * MINUTE);
   const env = [{ name: 'DB_MODE', value: 'replica' }];
   await begin(it.checkout, '1.4.3', {
     container: memory('64Mi'),
@@ -140,8 +167,9 @@ async function theNight(it) {
   it.mailer.hold();
   await restart(it.mailer);
   await begin(it.ledger, '3.2.0', { container: { env }, progressDeadlineSeconds: SHORT });
+  await begin(it.uploads, '3.0.2');
   await pass(10 * MINUTE - SHORT);
-  for (const workload of [it.checkout, it.ledger, it.mailer])
+  for (const workload of [it.checkout, it.ledger, it.mailer, it.uploads])
     await workload.until(says('ProgressDeadlineExceeded'));
   await it.catalog.failPod();
   for (let pod = 0; pod < 3; pod++) await it['fraud-score'].failPod();
@@ -150,6 +178,9 @@ async function theNight(it) {
   });
   await it.wishlist.remove();
   await pass(2 * MINUTE);
+  for (const [name, pods] of Object.entries(STRUCK))
+    for (let pod = 0; pod < pods; pod++) await it[name].failPod();
+  await pass(3 * MINUTE);
   await it.ingest.quota({ pods: 6 });
   await it.ingest.release('7.5.0');
   await it.ingest.until(says('FailedCreate'));
@@ -157,24 +188,41 @@ async function theNight(it) {
   await pass(100);
   await it.storefront.startPod('8.13.0');
   await it.storefront.until((status) => status.updatedReplicas === 5);
+}
+
+async function theLastMoment(it) {
+  await it.reviews.undo();
+  await it.reviews.settled();
   await cluster.kill('kube-controller-manager');
   await it.recommender.release('5.1.0');
+}
+
+async function dump() {
+  const text = await cluster.kubectl(['get', 'deploy,rs,pods', '-A', '-o', 'json', '--show-managed-fields']);
+  const items = stretch(JSON.parse(text).items);
+  const now = newestTime(items);
+  const events = [];
+  for (const item of items) {
+    if (item.spec.progressDeadlineSeconds === SHORT) item.spec.progressDeadlineSeconds = 10 * MINUTE;
+    if (item.kind !== 'Pod' || isReady(item)) continue;
+    const { app } = item.metadata.labels;
+    // A pod that waits for a node has only just replaced one that was lost.
+    if (TROUBLE[app] === STATUS.unschedulable)
+      item.metadata.creationTimestamp = item.status.conditions[0].lastTransitionTime;
+    item.status = (TROUBLE[app] ?? STATUS.running)(item, now);
+    if (app in WARNINGS) events.push(warning(item, now, ...WARNINGS[app]));
+  }
+  return [...items, ...events];
 }
 
 try {
   const fleet = Object.fromEntries(await Promise.all(FLEET.map(create)));
   await theDayBefore(fleet);
   await theNight(fleet);
-
-  const dump = await cluster.kubectl(['get', 'deploy,rs,pods', '-A', '-o', 'json', '--show-managed-fields']);
-  const items = stretch(JSON.parse(dump).items);
-  const now = newestTime(items);
-  for (const item of items) {
-    if (item.spec.progressDeadlineSeconds === SHORT) item.spec.progressDeadlineSeconds = 10 * MINUTE;
-    if (item.kind === 'Pod' && !isReady(item))
-      item.status = (TROUBLE[item.metadata.labels.app] ?? STATUS.running)(item, now);
-  }
-  writeFileSync('demo/fleet.json', dumpText(items));
+  const reviews = (await dump()).filter(({ metadata }) => metadata.labels?.app === 'reviews');
+  await theLastMoment(fleet);
+  writeFileSync('demo/before-rollback.json', dumpText(reviews));
+  writeFileSync('demo/fleet.json', dumpText(await dump()));
 } finally {
   await cluster.kubelet.stop();
   await cluster.stop();

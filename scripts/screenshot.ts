@@ -8,12 +8,13 @@ const exporter = await startExporter(demo.args);
 const browser = await startBrowser();
 try {
   const page = await browser.open(exporter.url, {
-    viewport: { width: 1240, height: 900 },
+    viewport: { width: 1240, height: 1100 },
     deviceScaleFactor: 1.5,
   });
   // Causes come a moment after the census.
-  await page.locator('#cause-out_of_memory').waitFor();
-  const { y } = await page.locator('.card').nth(4).boundingBox();
+  await page.locator('#cause-volume').waitFor();
+  await page.locator('#findings', { hasText: 'shop/reviews' }).waitFor({ state: 'detached' });
+  const { y } = await page.locator('.card').nth(6).boundingBox();
   await page.screenshot({ path: 'docs/status-page.png', clip: { x: 0, y: 0, width: 1240, height: y - 1 } });
 } finally {
   await browser.stop();

@@ -54,10 +54,12 @@ test('a file is read again at each refresh, and no time passes in it', async () 
 });
 
 test('the JSON of serve is that of check', async () => {
-  const { deployments, orphans } = JSON.parse((await check(['--from-file', DEMO, '-o', 'json'])).stdout);
+  const { deployments, orphans, shared } = JSON.parse(
+    (await check(['--from-file', DEMO, '-o', 'json'])).stdout,
+  );
   expect(await (await serve(['--from-file', DEMO])).census()).toEqual({
     complete: true,
-    shared: [],
+    shared,
     scopes: [
       {
         scope: '*',
