@@ -17,7 +17,10 @@ export interface Shared {
   atLeast: boolean;
 }
 
-function sharedOf({ advice: { suspect, onset }, diagnosis }: Advised): Pick<Shared, 'kind' | 'name'> | null {
+export function sharedOf({
+  advice: { suspect, onset },
+  diagnosis,
+}: Advised): Pick<Shared, 'kind' | 'name'> | null {
   if (onset !== null) return { kind: 'onset', name: rfc3339(onset) };
   if (!suspect?.name) return null;
   if (suspect.kind === 'node') return { kind: 'node', name: suspect.name };

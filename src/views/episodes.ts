@@ -4,7 +4,7 @@ import { gravestOf, lastBlame, type Recorded } from '../advice/record.js';
 import type { RecentIncident } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
 
-/** An incident, with the milder ones that came with it or during it. */
+/** An incident, with the others that came with it or during it. */
 export interface Episode {
   row: Row;
   startedAt: number;
@@ -13,7 +13,7 @@ export interface Episode {
   incidents: Recorded[];
 }
 
-/** Newest first. An outage in the middle of an old stall is an episode of its own. */
+/** Newest first. A loss of pods in the middle of an old stall is an episode of its own. */
 export function episodesOf(found: readonly RecentIncident[]): Episode[] {
   const episodes: Episode[] = [];
   const latest = new Map<Row, Episode>();
@@ -22,7 +22,8 @@ export function episodesOf(found: readonly RecentIncident[]): Episode[] {
     const last = latest.get(row);
     const overlaps = last?.incidents.some(({ endedAt }) => (endedAt ?? Infinity) > startedAt);
     const gravest = gravestOf([incident, last?.gravest ?? incident]) ?? incident;
-    if (last && overlaps && (gravest !== incident || startedAt - last.startedAt <= TOGETHER)) {
+    const isNewLoss = gravest === incident && ['down', 'floor_breach'].includes(incident.kind);
+    if (last && overlaps && (!isNewLoss || startedAt - last.startedAt <= TOGETHER)) {
       last.incidents.push(incident);
       last.gravest = gravest;
     } else {

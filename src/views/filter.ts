@@ -1,6 +1,7 @@
 // The filters in the URL of the pages and of the JSON.
 import { hasFailed } from '../advice/failed.js';
 import { lastBlame, RECORDED_KINDS, revisionOf } from '../advice/record.js';
+import { sharedOf } from '../advice/shared.js';
 import { SUSPECT_KINDS } from '../advice/suspect-kinds.js';
 import { OUTCOMES } from '../history/outcome.js';
 import { isRecent, ROLLOUT_KINDS, startBounds } from '../history/revision.js';
@@ -24,7 +25,7 @@ import type { Row } from '../track/row.js';
 import { ALL_TAGS, ORPHAN_TAG } from '../track/tags.js';
 
 /** These apply to Deployments, and so to their rollouts too. */
-export const ROW_KEYS = ['q', 'namespace', 'label', 'tag', 'cause', 'suspect'] as const;
+export const ROW_KEYS = ['q', 'namespace', 'label', 'tag', 'cause', 'suspect', 'shared'] as const;
 const ROLLOUT_KEYS = ['kind', 'outcome', 'failed'] as const;
 export const FILTER_KEYS = [...ROW_KEYS, ...ROLLOUT_KEYS, 'since', 'until'] as const;
 export type FilterKey = (typeof FILTER_KEYS)[number];
@@ -61,6 +62,7 @@ export function parseFilter(
     tag: list(oneOf(ALL_TAGS)),
     cause: list(oneOf(CAUSE_FILTERS)),
     suspect: list(oneOf(SUSPECT_KINDS)),
+    shared: commaList,
     kind: list(oneOf(kinds)),
     outcome: list(oneOf(['in_flight', ...OUTCOMES, 'unknown'])),
     failed: list(oneOf(['true', 'false', 'unknown'])),
@@ -99,16 +101,19 @@ export function applyFilter(snapshot: Snapshot, filter: Filter): Snapshot {
     among(filter.tag, tags) &&
     among(filter.cause, [row ? causeOf(row) : null]) &&
     among(filter.suspect, [row?.advice.suspect?.kind ?? null]) &&
+    among(filter.shared, [(row && sharedOf(row)?.name) ?? null]) &&
     selects(selector, object.labels);
   return {
     ...snapshot,
     rows: snapshot.rows.filter(
       (row) =>
         keeps(row.status.deployment, row.tags, row) &&
-        mentions(filter, row.status.deployment, () => imagesAtStake(row)),
+        mentions(filter, row, () => [...imagesAtStake(row), row.advice.suspect?.name]),
     ),
     orphans: snapshot.orphans.filter(
-      (orphan) => keeps(orphan, [ORPHAN_TAG]) && mentions(filter, orphan, () => []),
+      (orphan) =>
+        keeps(orphan, [ORPHAN_TAG]) &&
+        filter.q.every((word) => isIn(word, [fullName(orphan)]) || isPodOf(word, orphan)),
     ),
   };
 }
@@ -121,7 +126,7 @@ export function filterRollouts(snapshot: Snapshot, filter: Filter): RecentRollou
     ({ row, rollout }) =>
       isShown(rollout, snapshot.now ?? Infinity, row) &&
       ROLLOUT_KEYS.every((key) => among(filter[key], [valueOf({ row, rollout }, key)])) &&
-      mentions(filter, row.status.deployment, () => imagesOf(rollout.template)),
+      mentions(filter, row, () => imagesOf(rollout.template)),
   );
 }
 
@@ -151,12 +156,12 @@ export function filterIncidents(snapshot: Snapshot, filter: Filter): RecentIncid
       ROLLOUT_KEYS.every((key) =>
         among(filter[key], [incident.kind, rollout ? valueOf({ row, rollout }, key) : 'unknown']),
       ) &&
-      mentions(filter, row.status.deployment, () => imagesOf((rollout ?? row.status.deployment).template))
+      mentions(filter, row, () => [...imagesOf((rollout ?? row.status.deployment).template), suspect?.name])
     );
   });
 }
 
-export function valueOf({ row, rollout }: RecentRollout, key: (typeof ROLLOUT_KEYS)[number]): string {
+function valueOf({ row, rollout }: RecentRollout, key: (typeof ROLLOUT_KEYS)[number]): string {
   return String((key === 'failed' ? hasFailed(rollout, row) : rollout[key]) ?? 'unknown');
 }
 
@@ -169,14 +174,28 @@ export function causeOf(row: Row): CauseReason | 'unknown' | null {
   return row.diagnosis.cause?.reason ?? (whyNoCause(row) && 'unknown');
 }
 
-function mentions(
-  { q }: Filter,
-  object: { namespace: string; name: string },
-  images: () => readonly string[],
-): boolean {
-  if (q.length === 0) return true;
-  const text = [fullName(object), ...images()].join(' ').toLowerCase();
-  return q.every((word) => text.includes(word.toLowerCase()));
+/** A word may be as kubectl prints it. Then `deployment/web` is that Deployment, and not `web-api` too. */
+function mentions({ q }: Filter, { status }: Row, more: () => (string | undefined)[]): boolean {
+  const { deployment, sets } = status;
+  return q.every(
+    (word) =>
+      /^deploy(?:ments?)?(?:\.apps)?\/(.*)/.exec(word.toLowerCase())?.[1] === deployment.name ||
+      sets.some((set) => isPodOf(word, set)) ||
+      isIn(word, [fullName(deployment), ...more()]),
+  );
+}
+
+function isIn(word: string, texts: (string | undefined)[]): boolean {
+  return texts
+    .join(' ')
+    .toLowerCase()
+    .includes(word.toLowerCase().replace(/^(?:node|secret|configmap)\//, ''));
+}
+
+/** Or the set itself. As in `SimpleNameGenerator`, a pod's name keeps no more than 58 characters of its set's. */
+function isPodOf(word: string, set: { name: string }): boolean {
+  const name = word.toLowerCase().replace(/^(?:pods?|replicaset\.apps)\//, '');
+  return `${name}-`.startsWith(`${set.name}-`.slice(0, 58));
 }
 
 /** Every image that a summary can name. What a quiet Deployment once ran is not among them. */

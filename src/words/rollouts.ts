@@ -25,22 +25,28 @@ export function describeKind({ kind, returnsTo }: Revision): string {
   return returnsTo === null ? name : `${name} to ${returnsTo}`;
 }
 
+export function describeEach(changes: readonly Change[], nameContainers: boolean): string[] {
+  if (changes.length === 0) return ['nothing changed'];
+  return changes.map((change) =>
+    isImageChange(change) && change.from !== null && change.to !== null
+      ? describeNewImage(change.from, change.to)
+      : describeChange(change, nameContainers),
+  );
+}
+
 /** One entry for each change. The sets show which images changed even where the templates were not compared. */
 export function describeChanged({ number, kind, changes, template }: Revision, { revisions }: Row): string[] {
   if (kind === 'restart') return ['a restart, and nothing else'];
   if (number === 1) return imagesOf(template).map((image) => `first release: ${clipImage(image)}`);
   const containers = allContainers(template);
-  const describe = (change: Change): string =>
-    isImageChange(change) && change.from !== null && change.to !== null
-      ? describeNewImage(change.from, change.to)
-      : describeChange(change, containers.length > 1);
-  if (changes) return changes.length > 0 ? changes.map(describe) : ['nothing changed'];
-  const before = revisions.find((other) => other.number === (number ?? NaN) - 1)?.template;
+  if (changes) return describeEach(changes, containers.length > 1);
+  const before = (number === null ? revisions[1] : revisions.find((other) => other.number === number - 1))
+    ?.template;
   const images = containers.flatMap(({ name, image }) => {
     const was = before && containerIn(before, name)?.image;
     return was && was !== image ? describeNewImage(was, image) : [];
   });
-  return [...images, images.length > 0 ? 'Not read: whether more changed' : 'Not read: what changed'];
+  return [...images, images.length > 0 ? 'Other changes not read' : 'Not read'];
 }
 
 /** One that is under way and in trouble says so, in the words of the list. */

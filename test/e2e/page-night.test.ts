@@ -1,10 +1,11 @@
 // A reader on the morning after, in Chromium, against a loopback server whose objects the test can change.
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { apiServer, sendStatus } from '../support/api-server.ts';
+import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
 import { stamper } from '../support/controller.ts';
 import { at, EPOCH, family, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
 import { container, ended, pod, waiting } from '../explain/pods.ts';
+import { cannotPull, crashes, scene, serves, waits, DAY } from '../explain/scene.ts';
 import { findings, refreshed, startBrowser } from './harness/browser.ts';
 
 let browser;
@@ -23,10 +24,10 @@ function life(name, ...states) {
     .at(-1);
 }
 
-async function open(items, path = '/', options = {}, flags = []) {
+async function open(items, path = '/', options = {}, flags = [], second = 3600) {
   const api = await apiServer(items);
   const started = Date.now();
-  api.now = () => EPOCH + 3_600_000 + Date.now() - started;
+  api.now = () => EPOCH + second * 1000 + Date.now() - started;
   const exporter = await serve([...api.args, '--interval=200ms', ...flags]);
   const hurried = () => {
     const { setTimeout } = globalThis;
@@ -69,6 +70,51 @@ test('a long outage comes before a new one and a first start, and a muted one la
   expect(await findings(page)).toEqual(['shop/d-long', 'shop/c-new', 'shop/b-starting', 'shop/a-muted']);
 });
 
+test('in a storm, a phone shows the first finding in its upper half, and an opened group stays open', async () => {
+  const lacks = (name) => ({
+    pods: [[waits('CreateContainerConfigError', `secret "${name}" not found`)]],
+    both: (spec) => (spec.containers[0].envFrom = [{ secretRef: { name } }]),
+  });
+  const stories = [
+    { pods: [[crashes, { node: 'ip-10-0-143-212.eu-central-1.compute.internal' }], [serves]] },
+    { pods: [[cannotPull('no such host')]] },
+    { finished: true, lostAt: 2 * DAY, pods: Array(4).fill([crashes, { since: 2 * DAY }]) },
+    lacks('db'),
+    lacks('queue'),
+  ];
+  const items = stories.flatMap((story, index) =>
+    ['a', 'b', 'c'].flatMap((namespace) => scene({ name: `app${index}`, namespace, ...story })),
+  );
+  const phone = { viewport: { width: 390, height: 720 } };
+  const { page } = await open(items, '/', phone, ['--pods'], 2 * DAY + 300);
+  await expect.poll(() => page.locator('#shared a').count()).toBe(5);
+  expect(await top(page.locator('.card').first())).toBeLessThan(360);
+  await page.getByRole('link', { name: 'on node ip-10' }).click();
+  await page.waitForURL(/shared=/);
+  expect(await findings(page)).toEqual(['a/app0', 'b/app0', 'c/app0']);
+
+  await page.getByRole('link', { name: 'Incidents' }).click();
+  await page.getByText('3 Deployments in 3 namespaces').click();
+  await refreshed(page);
+  expect([await page.getByRole('link', { name: 'b/app0' }).isVisible(), page.problems]).toEqual([true, []]);
+});
+
+test('the reader keeps their place while the exporter restarts', async () => {
+  const { api, exporter, page } = await open(rolling(14));
+  const card = page.locator('.card').nth(9);
+  await card.scrollIntoViewIfNeeded();
+  const before = await top(card);
+  await exporter.stop();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  api.intercept = () => (response, list) => released.then(() => sendJson(response, 200, list));
+  await serve([...api.args, `--web.listen-address=${new URL(exporter.url).host}`], { wait: false });
+  await expect.poll(() => page.locator('#alarm').innerText()).toMatch(/^The exporter has restarted/);
+  release();
+  await expect.poll(() => page.locator('#alarm').textContent()).toBe('');
+  expect(Math.abs((await top(card)) - before)).toBeLessThan(2);
+});
+
 test('Back returns to an open section, at the same place', async () => {
   const { page } = await open(quietFleet(45));
   await page.locator('#quiet-summary').click();
@@ -96,7 +142,7 @@ test("times are shown and typed in the reader's zone, and the URL holds UTC", as
   await page.getByLabel('to', { exact: true }).fill('2030-01-01T09:30');
   await refreshed(page);
   await page.getByRole('button', { name: 'Filter' }).click();
-  await page.waitForURL(/namespace=shop&since=2030-01-01T00%3A00%3A00Z&until=2030-01-01T00%3A30%3A00Z/);
+  await page.waitForURL(/namespace=shop&since=2030-01-01T00%3A00Z&until=2030-01-01T00%3A30Z/);
   await refreshed(page);
   expect(await page.locator('tr.row td:first-child').allInnerTexts()).toEqual(['shop/early']);
   expect([await page.getByLabel('From').inputValue(), page.problems]).toEqual(['2030-01-01T09:00', []]);
@@ -107,6 +153,13 @@ test("times are shown and typed in the reader's zone, and the URL holds UTC", as
     await plain.locator('tr time.clock').innerText(),
   ]).toEqual(['2030-01-01T00:00', '1 Jan 00:10 UTC']);
   await plain.context().close();
+
+  // A link's seconds stay until its field is edited.
+  await page.goto(`${exporter.url}/rollouts?since=2030-01-01T00:00:17Z&until=2030-01-01T00:30:41Z`);
+  await page.getByLabel('to', { exact: true }).fill('2030-01-01T09:55');
+  await page.getByRole('button', { name: 'Filter' }).click();
+  await page.waitForURL(/since=2030-01-01T00%3A00%3A17Z&until=2030-01-01T00%3A55Z/);
+  expect(await page.locator('tr.row td:first-child').allInnerTexts()).toEqual(['shop/late', 'shop/early']);
   await exporter.stop();
 });
 
@@ -134,7 +187,7 @@ test('nothing is claimed past the last read', async () => {
     .toMatch(new RegExp(`is from .*${lastSuccess.slice(11, 19)}`));
 });
 
-test('a failing Deployment says since when, with its suspect, and a dump gives ages', async () => {
+test('a failing Deployment says for how long, with its suspect, and a dump gives ages', async () => {
   const items = life('web', [0, SERVING], [3000, ROLLING]);
   const crashing = pod([container(waiting('CrashLoopBackOff'), 3, ended(3040, 3042), { name: 'web' })], {
     set: items[2],
@@ -145,7 +198,7 @@ test('a failing Deployment says since when, with its suspect, and a dump gives a
   ]);
   await expect
     .poll(() => page.locator('.card').innerText())
-    .toMatch(/Failing since .*00:50 UTC at the latest, \w+ ago\.[^]*The suspect is the release/);
+    .toMatch(/failing for at least 9m\w*\s+suspect: release/);
 
   const stalled = life(
     'web',
@@ -154,6 +207,6 @@ test('a failing Deployment says since when, with its suspect, and a dump gives a
     [700, { ...ROLLING, says: ['ProgressDeadlineExceeded', 'b'] }],
   );
   const dump = await serve(['--from-file', api.folder.write('dump.json', { kind: 'List', items: stalled })]);
-  await page.goto(dump.url);
+  await page.goto(`${dump.url}/deployments/shop/web`);
   expect(await page.locator('.summary').innerText()).toMatch(/no progress for 10m\./);
 });

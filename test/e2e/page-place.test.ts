@@ -46,10 +46,13 @@ const claims = async (page) => [await page.title(), await page.locator('.freshne
 const OLD = ['(!) Not updating · rollout-census', 'Old data'];
 const focus = (page) => page.evaluate(() => globalThis.document.activeElement.textContent);
 const select = (locator, words) =>
-  locator.locator('.summary').evaluate(({ firstChild }, words) => {
-    const from = firstChild.data.indexOf(words);
-    globalThis.getSelection().setBaseAndExtent(firstChild, from, firstChild, from + words.length);
-  }, words);
+  locator
+    .locator('.summary')
+    .first()
+    .evaluate(({ firstChild }, words) => {
+      const from = firstChild.data.indexOf(words);
+      globalThis.getSelection().setBaseAndExtent(firstChild, from, firstChild, from + words.length);
+    }, words);
 // Safari moves a node only by taking it out, which drops the focus.
 const withoutMoveBefore = () => delete globalThis.Element.prototype.moveBefore;
 

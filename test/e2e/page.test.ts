@@ -47,6 +47,8 @@ async function open(url, options?) {
   return page;
 }
 const text = (page, selector) => page.locator(selector).first().innerText();
+const unfold = (page) =>
+  page.locator('details').evaluateAll((all) => all.forEach((one) => (one.open = true)));
 async function violations(page) {
   await page.evaluate(axe.source);
   const result = await page.evaluate(() => globalThis.axe.run());
@@ -60,14 +62,16 @@ test('a live rollout appears and finishes without a reload, and is then history'
   web.hold();
   await web.release('1.1');
   await expect
-    .poll(() => page.locator('.summary').allInnerTexts())
+    .poll(() => page.locator('.summary:first-of-type').allInnerTexts())
     .toEqual([expect.stringContaining('The new release (web:1.1) has 0 of 1 pods available')]);
   web.unhold();
   await expect.poll(() => text(page, 'h1')).toBe('All quiet');
   await page.getByRole('link', { name: 'Recent rollouts' }).click();
   await expect
     .poll(() => text(page, 'tbody tr'))
-    .toMatch(/^shop\/web.* ago.*Release.*revision 2, by kubectl-patch.*web:1.1.*completed.*after \d+s/s);
+    .toMatch(
+      /^shop\/web.* ago.*Release.*revision 2, by kubectl-patch.*web 1.0 → 1.1.*completed.*took \d+m?s/s,
+    );
   expect(page.problems).toEqual([]);
 });
 
@@ -220,6 +224,7 @@ test('hostile text stays text', async () => {
     '/',
     '/deployments/hostile/web',
     '/rollouts',
+    `/incidents?q=${quoted}`,
     `/?label=${quoted}`,
     `/?q=${quoted}`,
     `/?tag=${quoted}`,
@@ -234,7 +239,13 @@ test('hostile text stays text', async () => {
   }
 });
 
-const PATHS = ['/?quietPage=1', '/rollouts', '/deployments/shop/checkout', '/deployments/shop/none'];
+const PATHS = [
+  '/?quietPage=1',
+  '/incidents',
+  '/rollouts',
+  '/deployments/shop/checkout',
+  '/deployments/shop/none',
+];
 
 test.each([
   ['light', 1280],
@@ -243,6 +254,7 @@ test.each([
   const page = await open(demo.url, { colorScheme, viewport: { width, height: 800 } });
   for (const path of PATHS) {
     await page.goto(demo.url + path);
+    await unfold(page);
     expect(await violations(page)).toEqual([]);
   }
 });
@@ -252,10 +264,11 @@ test('the longest names, images and filters stay on the screen', async () => {
   const page = await open(dump.url);
   for (const path of [...PATHS, filtered, `/deployments/${LONG_NAMESPACE}/${LONG_NAME}`]) {
     await page.goto(dump.url + path);
-    for (const width of [1280, 820, 390, 320]) {
+    await unfold(page);
+    for (const width of [1280, 970, 390, 320]) {
       await page.setViewportSize({ width, height: 800 });
       const edges = await page
-        .locator('main :is(h1, h3, p, td, code, select, .applied a)')
+        .locator('main :is(h1, h3, p, td, code, select, .applied a, summary, .tag)')
         .evaluateAll((all) => all.map((element) => element.getBoundingClientRect().right));
       expect(Math.max(...edges)).toBeLessThanOrEqual(width);
       expect(await page.evaluate(() => globalThis.document.documentElement.scrollWidth)).toBe(width);
@@ -272,12 +285,15 @@ test('on a phone the way back is within the second screen, and a label leads to 
   expect(y + height).toBeLessThan(2 * 740);
   await page.getByRole('link', { name: 'team=payments' }).click();
   await page.waitForURL(/label=team/);
-  expect([await findings(page), page.problems]).toEqual([['payments/ledger', 'payments/fraud-score'], []]);
+  expect([await findings(page), page.problems]).toEqual([
+    ['payments/ledger', 'payments/fraud-score', 'payments/refunds'],
+    [],
+  ]);
 });
 
 test('the demo gives ages, not timestamps', async () => {
   const page = await open(demo.url);
-  expect(await text(page, '.summary')).toMatch(/for \d+m/);
+  expect(await text(page, '.card')).toMatch(/down for (at least )?\d+m/);
   for (const path of PATHS) {
     await page.goto(demo.url + path);
     expect(await text(page, 'main')).not.toMatch(/\dT\d\d:/);

@@ -45,13 +45,13 @@ test.each([
   expect((await reportOf(items)).shared).toEqual(expected ? [shared] : []);
 });
 
-test('the table, the page and the metric say it alike', async () => {
+test('the table and the metric say it alike', async () => {
   const sentence = '3 Deployments in 2 namespaces cannot pull from registry.example.';
   const args = [...(await serverAt(DAY + 700, three(UNREACHABLE))).args, '--pods'];
   expect((await check([...args, '-otable'])).stdout.split('\n')[0]).toBe(sentence);
   const exporter = await serve(args);
   await until('the Pods', async () => (await exporter.census()).shared.length > 0);
-  for (const path of ['/', '/metrics']) expect((await exporter.get(path)).text).toContain(sentence);
+  expect((await exporter.get('/metrics')).text).toContain(sentence);
 });
 
 test('a count says "at least" while some Pods cannot be read', async () => {

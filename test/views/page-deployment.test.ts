@@ -43,7 +43,7 @@ test('it reads from what is wrong to the way back, before any other command', as
   const { text } = await (await serveDump(items, '--pods')).get(`/deployments/${namespace}/${name}`);
   const [story] = wordsOf(text).split('Rollouts and incidents');
   expect(story).toMatch(
-    /What is wrong .* Why Out of memory .* What changed since revision 1 .*memory limit.* The way back .*changes the cluster.* rollout undo \S+ --to-revision=1/,
+    /What is wrong .* runs out of memory.* Why The suspect is the release.* What changed since revision 1 .*memory limit.* The way back .*changes the cluster.* rollout undo \S+ --to-revision=1/,
   );
   expect(story).not.toMatch(/get pods|floor/);
   expect(wordsOf(partOf(text, 'tags'))).toContain('failing Every pod of the current template keeps failing');
@@ -68,7 +68,7 @@ test('with no way back it says why', async () => {
 test('a rollback names the revision that was asked for', async () => {
   const sets = { a: [0, 1, 1, { revision: 4, history: '2' }], b: [4, 4, 4, { revision: 3 }] };
   const page = await dumped(family({ version: 'a', sets, says: ['ReplicaSetUpdated', 'a'] }));
-  expect(wordsOf(partOf(page, 'rollout'))).toContain('A rollback to revision 2');
+  expect(wordsOf(partOf(page, 'state'))).toContain('The rollback to revision 2');
   expect(wordsOf(partOf(page, 'revisions'))).toMatch(
     /Rollback to 2 revision 4 web b → a under way.* revision 3 web a → b failed/,
   );

@@ -5,7 +5,7 @@ import { listen } from '../../src/http/server.ts';
 import { OPEN } from '../../src/http/web-config.ts';
 import { parseSelector } from '../../src/model/selector.ts';
 import { createMonitor, refreshAll } from '../../src/refresh/monitor.ts';
-import { crashes, DAY, scene, serves } from '../explain/scene.ts';
+import { crashes, DAY, scene, serves, unready } from '../explain/scene.ts';
 import { apiServer } from '../support/api-server.ts';
 import { exporterClient } from '../support/client.ts';
 import { at, EPOCH } from '../support/objects.ts';
@@ -114,6 +114,17 @@ test("a Deployment's page has its incidents between its rollouts", async () => {
   expect(wordsOf(partOf(text, 'revisions'))).toMatch(
     /nothing serving for 15m Crashing .* recovered with no release .* revision 2 .* revision 1 .* watching since/,
   );
+});
+
+test('a stall whose pods then fail is one entry, and a later outage is another', async () => {
+  const { list, get } = await exporter();
+  const entries = async () => (await get('/incidents')).text.match(/<tr id="incident-/g).length;
+  await list(DAY + 700, scene({ pods: [[unready]] }));
+  await list(DAY + 1100, scene({ pods: [[crashes, { since: DAY + 900 }]] }));
+  expect(wordsOf((await get('/incidents')).text)).toMatch(/pods failing for .* stalled for /);
+  expect(await entries()).toBe(1);
+  await list(DAY + 1400, scene({ pods: [[crashes, { since: DAY + 900 }]], oldPods: four(unready) }));
+  expect(await entries()).toBe(2);
 });
 
 test('all of it is forgotten a day after its end', async () => {

@@ -29,7 +29,8 @@ const serveNight = () =>
 test('it lists the last 24 hours, newest first, with ages and outcomes', async () => {
   const { text } = await (await serveNight()).get('/rollouts');
   expect(namesIn(text)).toEqual(['shop/worker', 'shop/web', 'shop/api']);
-  expect(wordsOf(text)).toContain('3 rollouts in the last 24 hours 1 under way 2 completed');
+  expect(wordsOf(text)).toContain('3 rollouts in the last 24 hours');
+  expect(wordsOf(partOf(text, 'counts'))).toBe('Rollouts under way 1 completed 2');
   expect(wordsOf(partOf(text, 'rollout-2:shop/api'))).toBe(
     'shop/api team=red 31 Dec 2029 19:00 UTC 5h ago Release revision 2 api 1.0 → 2.0 completed took 1m30s not known whether it failed',
   );
@@ -80,7 +81,7 @@ test('a rollout that is not known to have succeeded is not green', async () => {
 test('the counts lead to their rows, and the tabs keep the filters that both lists have', async () => {
   const exporter = await serveNight();
   const { text } = await exporter.get('/rollouts?label=team=red&outcome=in_flight');
-  const { href } = linksOf(partOf(text, 'counts')).find((link) => link.text === '1 completed');
+  const { href } = linksOf(partOf(text, 'counts')).find((link) => link.text === 'completed 1');
   expect(namesIn((await exporter.get(href.slice(1))).text)).toEqual(['shop/api']);
   expect(linksOf(text).find((link) => link.text === 'Deployments').href).toBe('./?label=team%3Dred');
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { listPage } from '../../src/views/page/list-page.ts';
 import { recordings } from '../explain/recordings.ts';
+import { DAY, scene, unready } from '../explain/scene.ts';
 import { apiServer, sendStatus } from '../support/api-server.ts';
 import { censusOf, EPOCH, family, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
@@ -127,6 +128,30 @@ test.each([
   const [list, own] = await Promise.all(['/', '/deployments/shop/web'].map((path) => exporter.get(path)));
   for (const part of [partOf(list.text, 'findings'), partOf(list.text, 'quiet'), own.text])
     expect(wordsOf(part)).toContain(words);
+});
+
+test('muted outages count as muted, and lead nothing', async () => {
+  const lost = (namespace) =>
+    scene({ namespace, finished: true, lostAt: 3 * DAY, pods: Array(4).fill([unready, { since: 3 * DAY }]) });
+  const outages = ['dev-a', 'dev-b', 'dev-c'].flatMap(lost);
+  const pageWith = async (items, ...flags) => (await (await serveDump(items, ...flags)).get('/')).text;
+  expect(wordsOf(partOf(await pageWith(outages), 'shared'))).toContain('3 Deployments lost pods together');
+
+  const page = await pageWith([...outages, ...stalled()], '--mute-namespaces=dev-*');
+  expect(wordsOf(page)).toContain('1 Deployment needs attention 4 Deployments: 1 finding, 3 muted, 0 quiet.');
+  expect(partOf(page, 'shared')).toBe('');
+  expect(wordsOf(partOf(page, 'facets'))).not.toMatch(/dev-|down/);
+  expect(namesIn(page)).toEqual(['shop/web', 'dev-a/web', 'dev-b/web', 'dev-c/web']);
+  expect(await pageWith(outages, '--mute-namespaces=dev-*')).toContain(
+    '<title>Nothing needs attention, apart from 3 muted',
+  );
+});
+
+test('a card has two lines, and no tag that only describes a rollout', async () => {
+  const { text } = await (await serveDump(stalled())).get('/');
+  expect(wordsOf(partOf(text, 'finding:shop/web'))).toMatch(
+    /^warning shop\/web stalled for [\w ]+ The new release \(web:b\) has 0 of 1 pods available\. The previous release \(web:a\) still serves 4 of 4 pods\. 4 of 4 available, \d needed$/,
+  );
 });
 
 test('data that has grown old does not look healthy, even before a refresh fails', () => {

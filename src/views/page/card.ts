@@ -1,44 +1,39 @@
-// A Deployment at a glance: how urgent it is, its summary and its pods.
-import { heldSince, isRecovering } from '../../history/since.js';
+// A Deployment at a glance: how urgent it is, for how long, who is suspected, and its pods.
+import { gravestOf, isRecorded } from '../../advice/record.js';
+import { isRecovering } from '../../history/since.js';
 import { isQuiet } from '../../history/state.js';
 import { MUTE_ANNOTATION } from '../../model/mute.js';
 import type { Row } from '../../track/row.js';
 import { severityOf } from '../../track/tags.js';
-import { summarize } from '../../words/summary.js';
-import { describeSuspect } from '../../words/suspect.js';
-import { clusterNow, type PageContext } from './context.js';
+import { describeLength, INCIDENT_WORDS } from '../../words/incidents.js';
+import type { PageContext } from './context.js';
 import { outdated } from './freshness.js';
 import { html, type Html } from './html.js';
-import { moment, timeOfDay } from './moment.js';
+import { timeOfDay } from './moment.js';
 import { podBar } from './pod-bar.js';
 
-export function card(context: PageContext, row: Row, title: Html | false): Html {
+export function card(context: PageContext, row: Row, title: Html | false, lines: string[]): Html {
   const age = outdated(context, row);
-  const [severity, suspect] = [severityOf(row), describeSuspect(row)];
-  const [tone, word] = isQuiet(row) && isRecovering(row) ? ['notice', 'recovering'] : [severity, severity];
+  const [tone, word] = urgencyOf(row);
+  const incident = gravestOf(row.incidents.filter(isRecorded).filter(({ holds }) => holds));
+  const { suspect } = row.advice;
   return html`<div class="card ${tone} ${age && 'outdated'}">
     <div>
-      <div class="title"><span class="severity">${word}</span> ${title} ${age}</div>
-      ${suspect && html`<p class="suspect">${suspect}</p>`}
-      <p class="summary">${summarize(row, row.status.list.to)}</p>
-      ${muteNotes(context, row)}
+      <div class="title">
+        <span class="severity">${word}</span> ${title}
+        ${incident && html`<span class="tag">${INCIDENT_WORDS[incident.kind].state} for ${describeLength(incident, row.status.list.to)}</span>`}
+        ${suspect && html`<span class="tag suspect">suspect: ${suspect.kind === 'node' ? `node ${suspect.name ?? ''}` : suspect.kind}</span>`}
+        ${age}
+      </div>
+      ${lines.map((line) => line && html`<p class="summary">${line}</p>`)} ${muteNotes(context, row)}
     </div>
     ${podBar(row.status)}
   </div>`;
 }
 
-/** For the top of a Deployment's page. */
-export function troubleTimes(context: PageContext, row: Row): Html | false {
-  const times = [
-    ['Nothing serving', row.status.noneReady ? heldSince(row, 'down') : null],
-    ['Failing', row.diagnosis.failingSince],
-    ['Stalled', row.rollout?.stall?.since],
-  ] as const;
-  const now = clusterNow(context);
-  const lines = times.flatMap(([words, at]) =>
-    at ? html`<span>${words} since ${timeOfDay(at, now)} at the latest, ${moment(at, now)}.</span> ` : [],
-  );
-  return lines.length > 0 && html`<span id="since" class="since">${lines}</span>`;
+function urgencyOf(row: Row): [tone: string, word: string] {
+  if (row.status.mute?.muted) return ['plain', 'muted'];
+  return isQuiet(row) && isRecovering(row) ? ['notice', 'recovering'] : [severityOf(row), severityOf(row)];
 }
 
 export function muteNotes({ now }: PageContext, { status: { mute } }: Row): Html[] {

@@ -4,20 +4,22 @@ import { fullName } from '../../model/objects.js';
 import { whyNoCause } from '../../status/diagnosis.js';
 import type { Row } from '../../track/row.js';
 import { isUrgent } from '../../track/tags.js';
-import { describeCause, describeNoCause, describeUnreadEvents, PODS_HINT } from '../../words/causes.js';
-import { describeChange, describeChanges } from '../../words/changes.js';
+import { describeNoCause, describeUnreadEvents, PODS_HINT } from '../../words/causes.js';
 import { hasSeveralContainers } from '../../words/release.js';
+import { describeEach } from '../../words/rollouts.js';
 import { stepsBack } from '../../words/steps.js';
+import { summarize } from '../../words/summary.js';
+import { describeSuspect } from '../../words/suspect.js';
 import { describeNoWayBack } from '../../words/way-back.js';
-import { card, troubleTimes } from './card.js';
+import { card } from './card.js';
 import { changingCommands, readOnlyCommands } from './commands.js';
 import { clusterNow, within, type PageContext } from './context.js';
 import { conditions, facts, sets } from './details.js';
 import { outdated } from './freshness.js';
 import { html, type Html } from './html.js';
 import { layout } from './layout.js';
-import { labelLinks, qualified, tagMeanings } from './parts.js';
-import { BAR_LEGEND, BAR_MEANING } from './pod-bar.js';
+import { changeList, labelLinks, qualified, tagMeanings } from './parts.js';
+import { BAR_KEY } from './pod-bar.js';
 import { timeline } from './timeline.js';
 import { hrefWith } from './view.js';
 
@@ -40,14 +42,14 @@ export function deploymentPage(everywhere: PageContext, row: Row): string {
         >
         ${labelLinks(context, 'deployment', deployment)}
       </nav>
-      ${section('state', wrong ? 'What is wrong' : 'How it stands', html`${card(context, row, troubleTimes(context, row))}${BAR_LEGEND}`)}
+      ${section('state', wrong ? 'What is wrong' : 'How it stands', card(context, row, false, [summarize(row, row.status.list.to)]))}
       ${section('why', 'Why', why(row))} ${section('changes', changesHeading(row), changes(row))}
       ${section('way-back', 'The way back', steps(row))}
       <div class="more">
         ${section('rollout', 'Rollout', facts(row, now, !outdated(context, row)))}
         ${section('revisions', 'Rollouts and incidents', timeline(context, row))}
         ${section('commands', 'Look closer', readOnlyCommands(row))}
-        ${section('tags', 'Its tags', html`<div class="panel">${tagMeanings(row.tags)}${BAR_MEANING}</div>`)}
+        ${section('tags', 'Its tags', html`<div class="panel">${tagMeanings(row.tags)}${BAR_KEY}</div>`)}
         ${section('sets', 'ReplicaSets', sets(row.status, now))}
         ${section('conditions', 'Conditions', conditions(row.status, now))}
       </div>
@@ -66,13 +68,12 @@ function section(id: string, heading: string, content: Html | false): Html | fal
 }
 
 function why(row: Row): Html | false {
-  const [{ cause }, { blockedBy }, unknown] = [row.diagnosis, row.status, describeNoCause(row)];
+  const [suspect, unknown] = [describeSuspect(row), describeNoCause(row)];
   const reasons = [
-    cause && html`<p>${describeCause(cause)}</p>`,
+    suspect && html`<p>${suspect}</p>`,
     row.diagnosis.events?.failure && html`<p class="note">${describeUnreadEvents(row)}</p>`,
-    blockedBy !== null && html`<p>Kubernetes refuses to go on, and says: <q>${blockedBy}</q></p>`,
     unknown !== null &&
-      blockedBy === null &&
+      row.status.blockedBy === null &&
       html`<p class="note">
         ${whyNoCause(row) === 'pods_off' ? PODS_HINT : `The cause is unknown: ${unknown}`}
       </p>`,
@@ -91,26 +92,8 @@ function changes(row: Row): Html | false {
   // An old release is not what went wrong.
   if (isQuiet(row) || !followsRelease || !baseline) return false;
   if (!all) return html`<p class="note">This is not known.</p>`;
-  const list = (words: string[]): Html =>
-    html`<ul class="changes">
-      ${words.map((text) => html`<li>${text}</li>`)}
-    </ul>`;
-  const nameContainers = hasSeveralContainers(row);
-  const words =
-    all.length > 1
-      ? all.map((change) => describeChange(change, nameContainers))
-      : [describeChanges(all, 1, nameContainers)];
-  const rest = words.slice(MOST_CHANGES_UNFOLDED);
-  return html`<div class="panel">
-    ${list(words.slice(0, MOST_CHANGES_UNFOLDED))}
-    ${
-      rest.length > 0 &&
-      html`<details id="more-changes">
-        <summary id="more-changes-summary">And ${rest.length} more</summary>
-        ${list(rest)}
-      </details>`
-    }
-  </div>`;
+  const words = describeEach(all, hasSeveralContainers(row));
+  return html`<div class="panel">${changeList('changes', words, MOST_CHANGES_UNFOLDED)}</div>`;
 }
 
 function steps(row: Row): Html | false {

@@ -1,6 +1,5 @@
 // The lower part of a Deployment's page, for a reader who wants more than the story.
 import { mayResume } from '../../advice/advice.js';
-import { rollingBackTo } from '../../history/revision.js';
 import { idleSinceOf, stallsAt } from '../../history/rollout.js';
 import { imagesOf, isLive, type ReplicaSet } from '../../model/objects.js';
 import type { Status } from '../../status/status.js';
@@ -11,7 +10,7 @@ import { changingCommands } from './commands.js';
 import { html, type Html } from './html.js';
 import { moment } from './moment.js';
 import { image } from './parts.js';
-import { dataTable } from './table.js';
+import { dataTable, type Entry } from './table.js';
 
 /** Nothing is claimed past the last read, so there is no countdown unless the row `isCurrent`. */
 export function facts(row: Row, now: number, isCurrent: boolean): Html {
@@ -25,10 +24,8 @@ export function facts(row: Row, now: number, isCurrent: boolean): Html {
   const left = (deadlineAt ?? 0) - now;
   const due = left >= 1000 ? `In ${span(left)}` : 'Any moment now';
   const entries: [string, Html | string | false][] = [
-    ['Under way', underWay(row)],
     ['Started', when(rollout?.startedAt)],
     ['Last progress', when(rollout?.lastProgressAt) || idle],
-    ['Counted as stalled', when(rollout?.stall?.since)],
     [
       'Will count as stalled',
       deadlineAt !== null &&
@@ -59,48 +56,35 @@ export function facts(row: Row, now: number, isCurrent: boolean): Html {
     ${mayResume(row) && changingCommands('resume', 'It is paused.', [resume])}`;
 }
 
-/** Kubernetes gives the revision that was asked for a new number. */
-function underWay(row: Row): string {
-  if (!row.rollout) return 'No';
-  const asked = rollingBackTo(row);
-  if (asked) return `A rollback to revision ${asked}`;
-  return row.status.deployment.paused ? 'Yes, but paused' : 'Yes';
-}
-
 export function sets({ newSet, oldSets, setsRead }: Status, now: number): Html {
   if (!setsRead)
     return html`<p class="note">Its ReplicaSets were not listed, so nothing is known of them.</p>`;
   const all = [...(newSet ? [newSet] : []), ...oldSets];
   const role = (set: ReplicaSet): string => (set === newSet ? 'Current' : isLive(set) ? 'Old' : 'Previous');
-  const table = dataTable('ReplicaSets', all, (set) => `set:${set.name}`, [
-    { heading: 'Name', cell: ({ name }) => html`<code>${name}</code>` },
-    { heading: 'Revision', short: true, cell: (set) => html`${set.revision} <small>${role(set)}</small>` },
-    {
-      heading: 'Pods',
-      short: true,
-      cell: (set) => html`${set.available} available <small>${set.desired} asked for</small>`,
-    },
-    { heading: 'Images', cell: ({ template }) => imagesOf(template).map(image) },
-    {
-      heading: 'Created',
-      short: true,
-      cell: ({ createdAt }) => createdAt !== null && moment(createdAt, now),
-    },
-  ]);
+  const rows = all.map((set): Entry => ({
+    id: `set:${set.name}`,
+    cells: [
+      html`<code>${set.name}</code>`,
+      html`${set.revision} <small>${role(set)}</small>`,
+      html`${set.available} available <small>${set.desired} asked for</small>`,
+      imagesOf(set.template).map(image),
+      set.createdAt !== null && moment(set.createdAt, now),
+    ],
+  }));
   return html`${!newSet && html`<p class="note">No ReplicaSet has the current template.</p>`}
-  ${all.length > 0 && table}`;
+  ${all.length > 0 && dataTable('ReplicaSets', ['Name', 'Revision', 'Pods', 'Images', 'Created'], rows)}`;
 }
 
 export function conditions({ deployment }: Status, now: number): Html {
   if (deployment.conditions.length === 0) return html`<p class="note">The controller has reported none.</p>`;
-  return dataTable('Conditions', deployment.conditions, ({ type }) => `condition:${type}`, [
-    { heading: 'Condition', short: true, cell: ({ type, status }) => `${type}: ${status}` },
-    { heading: 'Reason', short: true, cell: ({ reason }) => reason ?? false },
-    { heading: 'Message', cell: ({ message }) => message ?? false },
-    {
-      heading: 'Updated',
-      short: true,
-      cell: ({ updatedAt }) => updatedAt !== null && moment(updatedAt, now),
-    },
-  ]);
+  const rows = deployment.conditions.map(({ type, status, reason, message, updatedAt }): Entry => ({
+    id: `condition:${type}`,
+    cells: [
+      `${type}: ${status}`,
+      reason ?? false,
+      message ?? false,
+      updatedAt !== null && moment(updatedAt, now),
+    ],
+  }));
+  return dataTable('Conditions', ['Condition', 'Reason', 'Message', 'Updated'], rows);
 }

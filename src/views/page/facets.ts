@@ -1,20 +1,14 @@
-// Counts by namespace, suspect, cause and tag. Each leads to the rows that it counts.
+// Counts by namespace, suspect, cause, tag and outcome. Each leads to the rows that it counts. Muted findings are not counted.
 import { hasUnreadPods } from '../../advice/shared.js';
 import { countTags, isWorthTelling } from '../../refresh/snapshot.js';
 import { whyNoCause } from '../../status/diagnosis.js';
 import type { Row } from '../../track/row.js';
-import {
-  meaningOf,
-  ORPHAN_TAG,
-  SEVERITIES,
-  severityOf,
-  TAGS_BY_URGENCY,
-  type AnyTag,
-} from '../../track/tags.js';
+import { isUrgent, meaningOf, ORPHAN_TAG, TAGS_BY_URGENCY, type AnyTag } from '../../track/tags.js';
 import { CAUSE_WORDS } from '../../words/causes.js';
-import { applyFilter, causeOf, type FilterKey } from '../filter.js';
+import { OUTCOME_WORDS } from '../../words/rollouts.js';
+import { applyFilter, causeOf, filterRollouts, type FilterKey } from '../filter.js';
 import { html, type Html } from './html.js';
-import { toneOf } from './parts.js';
+import { isMuted, toneOf } from './parts.js';
 import { hrefWith, type View } from './view.js';
 
 const MOST_NAMESPACES = 8;
@@ -31,20 +25,36 @@ interface Count {
 
 export function facets(view: View): Html {
   // A count is of what a click would show, so it leaves out the filter that the click replaces.
-  const without = (key: FilterKey): ReturnType<typeof applyFilter> =>
-    applyFilter(view.snapshot, { ...view.filter, [key]: [] });
-  const { rows, orphans } = without('tag');
+  const without = (key: FilterKey): Row[] =>
+    applyFilter(view.snapshot, { ...view.filter, [key]: [] }).rows.filter(
+      (row) => !(isMuted(row) && isWorthTelling(row)),
+    );
+  const { orphans } = applyFilter(view.snapshot, { ...view.filter, tag: [] });
   const least = hasUnreadPods(view.snapshot.rows) ? ', at least' : '';
   return html`<div id="facets" class="facets">
-    ${namespaceFacet(view, without('namespace').rows)}
+    ${namespaceFacet(view, without('namespace'))}
     ${facet(
       view,
       'suspect',
       `Suspects${least}`,
-      worstGroups(without('suspect').rows, (row) => row.advice.suspect?.kind ?? null),
+      worstGroups(without('suspect'), (row) => row.advice.suspect?.kind ?? null),
     )}
-    ${facet(view, 'cause', `Causes${least}`, byCause(without('cause').rows))}
-    ${facet(view, 'tag', 'Tags', byTag(rows, orphans.length))}
+    ${facet(view, 'cause', `Causes${least}`, byCause(without('cause')))}
+    ${facet(view, 'tag', 'Tags', byTag(without('tag'), orphans.length))}
+  </div>`;
+}
+
+export function outcomeFacets(view: View): Html {
+  const count = (key: FilterKey, value: string): number =>
+    filterRollouts(view.snapshot, { ...view.filter, [key]: [value] }).length;
+  const failed = { value: 'true', name: 'failed', tone: 'critical', count: count('failed', 'true') };
+  const outcomes = Object.entries(OUTCOME_WORDS).map(([value, name]) => ({
+    value,
+    name,
+    count: count('outcome', value),
+  }));
+  return html`<div id="counts" class="counts">
+    ${facet(view, 'failed', 'Releases', [failed])} ${facet(view, 'outcome', 'Rollouts', outcomes)}
   </div>`;
 }
 
@@ -64,25 +74,22 @@ function byCause(rows: Row[]): Count[] {
   }));
 }
 
-/** Groups rows, and ranks the groups by their outages, then by their rows of each severity in turn. */
+/** Groups rows, and ranks the groups by their outages, then by their rows that need attention. */
 function worstGroups<T extends string>(
   rows: Row[],
   groupOf: (row: Row) => T | null,
 ): (Count & { value: T })[] {
-  const groups = new Map<T, Row[]>();
+  const groups = new Map<T, { value: T; count: number; down: number; urgent: number }>();
   for (const row of rows) {
     const value = groupOf(row);
     if (value === null) continue;
-    if (!groups.has(value)) groups.set(value, []);
-    groups.get(value)?.push(row);
+    const group = groups.get(value) ?? { value, count: 0, down: 0, urgent: 0 };
+    group.count++;
+    if (row.status.noneReady) group.down++;
+    if (isUrgent(row)) group.urgent++;
+    groups.set(value, group);
   }
-  return [...groups]
-    .map(([value, members]) => {
-      const down = members.filter(({ status }) => status.noneReady).length;
-      const severities = SEVERITIES.map((one) => members.filter((row) => severityOf(row) === one).length);
-      return { value, count: members.length, down, rank: [down, ...severities] };
-    })
-    .sort((a, b) => b.rank.map((sum, index) => sum - (a.rank[index] ?? 0)).find(Boolean) ?? 0);
+  return [...groups.values()].sort((a, b) => b.down - a.down || b.urgent - a.urgent || b.count - a.count);
 }
 
 function byTag(rows: Row[], orphans: number): Count[] {

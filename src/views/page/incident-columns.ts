@@ -26,11 +26,12 @@ export function incidentKind({ row, gravest, incidents }: Episode): Html {
   ${longer.map((one) => html`<small>${INCIDENT_WORDS[one.kind].title} for ${describeLength(one, now)}</small> `)}`;
 }
 
-export function incidentBlame({ gravest }: Episode): Html {
+export function incidentBlame({ gravest, incidents }: Episode): Html {
   const blame = lastBlame(gravest);
-  const suspect = blame && describeBlame(blame);
-  return html`${blame?.cause ? describeCause(blame.cause) : 'The cause is not known.'}
-    <small>${suspect ?? 'There is no suspect.'}</small>`;
+  const isBlocked = incidents.some(({ kind }) => kind === 'blocked');
+  const otherwise = isBlocked ? 'Kubernetes refused to create its pods.' : 'The cause is not known.';
+  return html`${blame?.cause ? describeCause(blame.cause) : otherwise}
+  ${blame?.suspect && html`<small>${describeBlame(blame)}</small>`}`;
 }
 
 /** It is over when the last of its incidents is. */
@@ -47,20 +48,19 @@ export function incidentEnd({ gravest, incidents }: Episode, now: number): Html 
     ${still && html`<small>${still}</small>`}`;
 }
 
-/** For example `9 crashing, 3 running, but not ready`, one to a line. */
+/** For example `Crashing: 9`, one to a line. */
 function tally(words: string[]): Html[] {
   const counts = new Map<string, number>();
   for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]).map(([word, count]) => html`<div>${word}: ${count}</div>`);
 }
 
+/** The gravest, and of those the longest. */
 export function groupKind(group: Episode[]): Html {
-  const gravest = gravestOf(group.map((episode) => episode.gravest));
-  const length = ({ row, gravest }: Episode): number => lengthOf(gravest, row.status.list.to);
-  const [longest] = group
-    .filter((one) => one.gravest.kind === gravest?.kind)
-    .sort((a, b) => length(b) - length(a));
-  return html`${longest && html`${badge(longest.gravest)} <small>the longest for ${describeLength(longest.gravest, longest.row.status.list.to)}</small>`}`;
+  const now = Math.max(...group.map(({ row }) => row.status.list.to));
+  const all = group.map(({ gravest }) => gravest);
+  const worst = gravestOf(all.sort((a, b) => lengthOf(a, now) - lengthOf(b, now)));
+  return html`${worst && html`${badge(worst)} <small>the longest for ${describeLength(worst, now)}</small>`}`;
 }
 
 export function groupBlame(group: Episode[]): Html {
@@ -71,9 +71,7 @@ export function groupBlame(group: Episode[]): Html {
   const [suspect, other] = new Set(blames.map((blame) => blame && describeBlame(blame)).filter(Boolean));
   const kind = blames.find((blame) => blame?.suspect)?.suspect?.kind;
   return html`${tally(causes)}
-    <small
-      >${other ? `The suspect of each is its ${kind ?? ''}.` : (suspect ?? 'There is no suspect.')}</small
-    >`;
+    <small>${other ? `The suspect of each is its ${kind ?? ''}.` : suspect}</small>`;
 }
 
 export function groupEnd(group: Episode[], now: number): Html {

@@ -11,7 +11,7 @@ import * as columns from './incident-columns.js';
 import type { Page } from './layout.js';
 import { deploymentLink, labelLinks, qualified, rowIdOf } from './parts.js';
 import { filteredPage, labelHint, searchForm } from './search.js';
-import { dataTable } from './table.js';
+import { dataTable, type Entry } from './table.js';
 import { isFiltered, paginate, type View } from './view.js';
 
 const MOST_MEMBERS = 100;
@@ -26,7 +26,7 @@ export function incidentsPage(context: PageContext, query: URLSearchParams): Pag
     const content = html`<h1>${found} ${isTrusted(view) ? 'seen' : 'known'}${period}</h1>
       <p class="lede">
         ${open > 0 && html`<strong>${open} ${open === 1 ? 'is' : 'are'} not over.</strong>`}
-        ${watchedSince(view, 'It knows of no incident that ended before then, and keeps each for 24 hours.')}
+        ${watchedSince(view, 'What ended earlier, or over 24 hours ago, is not here.')}
         ${groups.length === 0 && labelHint(view)}
       </p>
       ${searchForm(view)}
@@ -44,33 +44,23 @@ function isOpen({ incidents }: Episode): boolean {
 
 function table(view: View, groups: Episode[][]): Html {
   const { shown, pager } = paginate(view, groups, { key: 'page', section: 'incidents', size: 50 });
-  const now = clusterNow(view);
-  const either =
-    (one: (episode: Episode, id: string) => Html, many: (group: Episode[], id: string) => Html) =>
-    (group: Episode[], id: string): Html =>
-      group[0] && group.length === 1 ? one(group[0], id) : many(group, id);
-  return html`${dataTable('Incidents', shown, ([first]) => (first ? idOf(first) : ''), [
-    {
-      heading: 'Deployment',
-      cell: either(
-        (episode, id) =>
-          html`${nameOf(view, episode, id)} ${labelLinks(view, id, episode.row.status.deployment)}
-          ${outdated(view, episode.row)}`,
-        (group, id) => members(view, group, id),
-      ),
-    },
-    { heading: 'Began', short: true, cell: ([first]) => !!first && columns.incidentTime(first, now) },
-    { heading: 'What', short: true, cell: either(columns.incidentKind, columns.groupKind) },
-    { heading: 'Why', cell: either(columns.incidentBlame, columns.groupBlame) },
-    {
-      heading: 'End',
-      cell: either(
-        (episode) => columns.incidentEnd(episode, now),
-        (group) => columns.groupEnd(group, now),
-      ),
-    },
-  ])}
-  ${pager}`;
+  const entries = shown.flatMap((group) => entryOf(view, group) ?? []);
+  return html`${dataTable('Incidents', ['Deployment', 'Began', 'What', 'Why', 'End'], entries)} ${pager}`;
+}
+
+function entryOf(view: View, group: Episode[]): Entry | null {
+  const [first] = group;
+  if (!first) return null;
+  const [id, now] = [idOf(first), clusterNow(view)];
+  const began = columns.incidentTime(first, now);
+  if (group.length > 1) {
+    const about = [columns.groupKind(group), columns.groupBlame(group), columns.groupEnd(group, now)];
+    return { id, cells: [members(view, group, id), began, ...about] };
+  }
+  const who = html`${nameOf(view, first, id)} ${labelLinks(view, id, first.row.status.deployment)}
+  ${outdated(view, first.row)}`;
+  const about = [columns.incidentKind(first), columns.incidentBlame(first), columns.incidentEnd(first, now)];
+  return { id, cells: [who, began, ...about] };
 }
 
 function idOf({ row, startedAt }: Episode): string {
@@ -99,7 +89,7 @@ function members(view: View, group: Episode[], id: string): Html {
     </li>`;
   };
   const more = group.length - MOST_MEMBERS;
-  return html`<details id="${id}:members">
+  return html`<details id="${id}:members" class="members">
     <summary id="${id}:members-summary">
       ${deployments.length} Deployments in ${plural(namespaces.size, 'namespace')}
     </summary>

@@ -39,6 +39,7 @@ export function layout(context: PageContext & Partial<View>, title: string, cont
         <div
           id="live"
           class="${trusted ? 'trusted' : 'untrusted'}"
+          data-starting="${String(snapshot.scopes.some(({ up, failure }) => !up && !failure))}"
           data-read="${readAt !== null && rfc3339(readAt)}"
         >
           <div id="alarm" role="alert">${alarm(context)}</div>

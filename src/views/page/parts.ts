@@ -1,5 +1,6 @@
 // Small pieces that every page uses. What can take the focus has an id that starts with its row's.
 import { fullName, pathOf, type Deployment } from '../../model/objects.js';
+import type { Row } from '../../track/row.js';
 import { meaningOf, ORPHAN_TAG, TAG_TABLE, TAGS_BY_URGENCY, type AnyTag } from '../../track/tags.js';
 import type { PageContext } from './context.js';
 import { html, type Html } from './html.js';
@@ -12,24 +13,32 @@ export function toneOf(tag: AnyTag): string {
   return severity === 'critical' || severity === 'warning' || tag === 'quiet' ? severity : 'plain';
 }
 
-function tagBadge(tag: AnyTag): Html {
-  return html`<span class="tag ${toneOf(tag)}" title="${meaningOf(tag)}">${tag}</span> `;
-}
-
-const byUrgency = (tags: readonly AnyTag[]): AnyTag[] => TAGS_BY_URGENCY.filter((tag) => tags.includes(tag));
-
-export function tagBadges(tags: readonly AnyTag[]): Html[] {
-  return byUrgency(tags).map(tagBadge);
+export function isMuted({ status }: Row): boolean {
+  return status.mute?.muted ?? false;
 }
 
 export function tagMeanings(tags: readonly AnyTag[]): Html {
   return html`<dl class="meanings">
-    ${byUrgency(tags).map(
+    ${TAGS_BY_URGENCY.filter((tag) => tags.includes(tag)).map(
       (tag) =>
-        html`<dt>${tagBadge(tag)}</dt>
+        html`<dt><span class="tag ${toneOf(tag)}">${tag}</span></dt>
           <dd>${meaningOf(tag)}.</dd>`,
     )}
   </dl>`;
+}
+
+/** The first few changes, and the rest in a fold. */
+export function changeList(id: string, changes: string[], unfolded: number): Html {
+  const items = changes.map((text) => html`<div>${text}</div>`);
+  const rest = items.slice(unfolded);
+  return html`${items.slice(0, unfolded)}
+  ${
+    rest.length > 0 &&
+    html`<details id="${id}:more" class="rest">
+      <summary id="${id}:more-summary">and ${rest.length} more</summary>
+      ${rest}
+    </details>`
+  }`;
 }
 
 /** The chosen labels that it has. Each leads to the others that have it. */

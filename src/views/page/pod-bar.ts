@@ -69,7 +69,7 @@ export function podBar({ deployment: { desired }, counts, floor, newSet, oldSets
   </div>`;
 }
 
-export const BAR_LEGEND = html`<ul class="legend" aria-label="Key to the bars">
+const LEGEND = html`<ul class="legend" aria-label="Key to the bars">
   ${Object.entries({ new: 'new', old: 'old', 'new down': 'not available' }).map(
     ([kind, text]) =>
       html`<li>
@@ -79,8 +79,9 @@ export const BAR_LEGEND = html`<ul class="legend" aria-label="Key to the bars">
   ${['needed', 'wanted'].map((kind) => html`<li><svg class="bar" width="6" height="26" aria-hidden="true">${mark(kind, '3')}</svg>${kind}</li>`)}
 </ul>`;
 
-export const BAR_MEANING = html`<p class="note">
-  A bar shows the pods of the current revision (new) and of earlier ones (old). A pod is available once it is
-  ready and has stayed so. Wanted is the number of replicas. Needed, also called the floor, is the fewest that
-  the rollout strategy allows.
-</p>`;
+export const BAR_KEY = html`${LEGEND}
+  <p class="note">
+    A bar shows the pods of the current revision (new) and of earlier ones (old). A pod is available once it
+    is ready and has stayed so. Wanted is the number of replicas. Needed, also called the floor, is the fewest
+    that the rollout strategy allows.
+  </p>`;

@@ -6,6 +6,7 @@ import { severityOf } from '../../track/tags.js';
 import { describeChanged, describeKind, describeOutcome, outcomeNotes } from '../../words/rollouts.js';
 import { html, type Html } from './html.js';
 import { moment, timeOfDay } from './moment.js';
+import { changeList } from './parts.js';
 
 const MOST_CHANGES_UNFOLDED = 3;
 
@@ -24,16 +25,7 @@ export function rolloutKind({ rollout }: RecentRollout): Html {
 }
 
 export function rolloutChanges({ row, rollout }: RecentRollout, id: string): Html {
-  const lines = describeChanged(rollout, row).map((text) => html`<div>${text}</div>`);
-  const rest = lines.slice(MOST_CHANGES_UNFOLDED);
-  return html`${lines.slice(0, MOST_CHANGES_UNFOLDED)}
-  ${
-    rest.length > 0 &&
-    html`<details id="${id}:more">
-      <summary id="${id}:more-summary">and ${rest.length} more</summary>
-      ${rest}
-    </details>`
-  }
+  return html`${changeList(id, describeChanged(rollout, row), MOST_CHANGES_UNFOLDED)}
   ${rollout.changeCause !== null && html`<small><q>${rollout.changeCause}</q></small>`}`;
 }
 
@@ -42,8 +34,8 @@ export function rolloutOutcome({ row, rollout }: RecentRollout): Html {
   const failed = hasFailed(rollout, row);
   const ended = rollout.outcome === 'completed' && failed === false ? 'quiet' : 'plain';
   const tone = rollout.outcome === 'in_flight' && !row.tags.includes('quiet') ? severityOf(row) : ended;
-  return html`${failed && html`<strong class="tag critical">failed</strong>`}
-    <span class="tag ${tone}">${describeOutcome(rollout, row)}</span>
-    ${outcomeNotes(rollout, row).map((note) => html`<small>${note}</small> `)}
-    ${failed === null && hasEnded(rollout) && html`<small>not known whether it failed</small>`}`;
+  const outcome = describeOutcome(rollout, row);
+  return html`${failed ? html`<strong class="tag critical">failed</strong> <small>rollout ${outcome}</small>` : html`<span class="tag ${tone}">${outcome}</span>`}
+  ${outcomeNotes(rollout, row).map((note) => html`<small>${note}</small> `)}
+  ${failed === null && hasEnded(rollout) && html`<small>not known whether it failed</small>`}`;
 }

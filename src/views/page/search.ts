@@ -33,45 +33,46 @@ export function filteredPage(
   return { page: layout(view, title, content), status: 200 };
 }
 
-export function searchForm(view: View): Html {
+/** On a phone the form and its `counts` are folded away, and only the filters that apply show. */
+export function searchForm(view: View, counts?: Html): Html {
   const { filter, labelKeys, root, tab } = view;
-  const kept = (['tag', 'cause', 'suspect', 'kind', 'outcome', 'failed'] as const).filter(
+  const kept = (['tag', 'cause', 'suspect', 'shared', 'kind', 'outcome', 'failed'] as const).filter(
     (key) => filter[key].length > 0,
   );
   // Without `autocomplete`, Back would bring up fields that differ from the list.
-  return html`<form
-      id="search"
-      role="search"
-      action="${root}${tab}"
-      autocomplete="off"
-      data-applied="${queryText(filter)}"
-    >
-      <label class="unseen" for="q">Search names and images</label>
-      <input
-        id="q"
-        type="search"
-        name="q"
-        value="${filter.q.join(' ')}"
-        placeholder="Search names and images"
-      />
-      <label class="unseen" for="namespace">Namespace</label>
-      ${namespacePicker(view)}
-      ${
-        labelKeys.length + filter.label.length > 0 &&
-        html`<label class="unseen" for="label">Label selector</label>
-          <input
-            id="label"
-            name="label"
-            value="${filter.label.join()}"
-            placeholder="${labelKeys[0] ?? 'label'}=…"
-            autocapitalize="none"
-          />`
-      }
-      ${kept.map((key) => html`<input type="hidden" name="${key}" value="${filter[key].join()}" />`)}
-      ${tab !== '' && html`<div class="period">${timeField(view, 'since', 'From')} ${timeField(view, 'until', 'to')} <span id="zone" class="soft">UTC</span></div>`}
-      <button>Filter</button>
-    </form>
-    ${isFiltered(view) && applied(view)}`;
+  return html`<div id="narrowing">
+    ${isFiltered(view) && applied(view)}
+    <details id="filters">
+      <summary id="filters-summary">Search and filter</summary>
+      <form
+        id="search"
+        role="search"
+        action="${root}${tab}"
+        autocomplete="off"
+        data-applied="${queryText(filter)}"
+      >
+        <label class="unseen" for="q">Search for a Deployment, pod, image or suspect</label>
+        <input id="q" type="search" name="q" value="${filter.q.join(' ')}" placeholder="Name, pod or image" />
+        <label class="unseen" for="namespace">Namespace</label>
+        ${namespacePicker(view)}
+        ${
+          labelKeys.length + filter.label.length > 0 &&
+          html`<label class="unseen" for="label">Label selector</label>
+            <input
+              id="label"
+              name="label"
+              value="${filter.label.join()}"
+              placeholder="${labelKeys[0] ?? 'label'}=…"
+              autocapitalize="none"
+            />`
+        }
+        ${kept.map((key) => html`<input type="hidden" name="${key}" value="${filter[key].join()}" />`)}
+        ${tab !== '' && html`<div class="period">${timeField(view, 'since', 'From')} ${timeField(view, 'until', 'to')} <span id="zone" class="soft">UTC</span></div>`}
+        <button>Filter</button>
+      </form>
+      ${counts}
+    </details>
+  </div>`;
 }
 
 /** In UTC, until the script puts it in the reader's zone. */
@@ -110,7 +111,7 @@ function applied(view: View): Html {
     view.filter[key].map((value) => {
       const href = hrefWith(view, { [key]: view.filter[key].filter((other) => other !== value) });
       const name = key === 'q' ? 'search' : key;
-      const at = key === 'since' || key === 'until' ? Date.parse(value) : NaN;
+      const at = key !== 'q' && /T.*Z$/.test(value) ? Date.parse(value) : NaN;
       return html`<a
         id="applied-${key}-${value}"
         class="narrow"

@@ -10,6 +10,7 @@ const TIMEOUT_MS = 10_000;
 const TIME_TO_COPY_MS = 10_000;
 const SELECTED = 'Not updating while text is selected: click elsewhere to go on.';
 const UNREACHABLE = 'Cannot reach the exporter.';
+const STARTING = 'The exporter has restarted, and is reading the cluster.';
 const SIGN_IN = 'You need to sign in again: reload the page.';
 const REFUSALS = {
   401: SIGN_IN,
@@ -21,6 +22,8 @@ const REFUSALS = {
 
 let shownAt = Date.now();
 
+const isStarting = (page) => page.getElementById('live')?.dataset.starting === 'true';
+
 /** The page as it is now, or a sentence on why there is none. */
 async function fetchPage() {
   // Without the user name and password that a link may carry, which fetch refuses.
@@ -30,6 +33,8 @@ async function fetchPage() {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   const page = new DOMParser().parseFromString(await response.text(), 'text/html');
+  // A new process has nothing to show yet, and its short page would lose the reader's place.
+  if (isStarting(page) && !isStarting(document)) return { problem: STARTING };
   if (page.getElementById('live')) return { page };
   // The exporter never redirects, so this and any other page are a gateway's login.
   if (response.ok || response.type === 'opaqueredirect') return { problem: SIGN_IN };
