@@ -70,13 +70,16 @@ test('a long outage comes before a new one and a first start, and a muted one la
   expect(await findings(page)).toEqual(['shop/d-long', 'shop/c-new', 'shop/b-starting', 'shop/a-muted']);
 });
 
-test('in a storm, a phone shows the first finding in its upper half, and an opened group stays open', async () => {
+test('in a storm, a phone shows the first finding in its upper half, and folds open and stay open', async () => {
   const lacks = (name) => ({
     pods: [[waits('CreateContainerConfigError', `secret "${name}" not found`)]],
     both: (spec) => (spec.containers[0].envFrom = [{ secretRef: { name } }]),
   });
   const stories = [
-    { pods: [[crashes, { node: 'ip-10-0-143-212.eu-central-1.compute.internal' }], [serves]] },
+    {
+      pods: [[crashes, { node: 'ip-10-0-143-212.eu-central-1.compute.internal' }], [serves]],
+      change: (spec) => (spec.containers[0].env = [...'ABCDE'].map((name) => ({ name, value: '1' }))),
+    },
     { pods: [[cannotPull('no such host')]] },
     { finished: true, lostAt: 2 * DAY, pods: Array(4).fill([crashes, { since: 2 * DAY }]) },
     lacks('db'),
@@ -97,6 +100,12 @@ test('in a storm, a phone shows the first finding in its upper half, and an open
   await page.getByText('3 Deployments in 3 namespaces').click();
   await refreshed(page);
   expect([await page.getByRole('link', { name: 'b/app0' }).isVisible(), page.problems]).toEqual([true, []]);
+
+  await page.getByRole('link', { name: 'Recent rollouts' }).click();
+  await page.getByText('and 2 more').first().click();
+  expect(await page.locator('[data-heading=Changed]').first().innerText()).toMatch(
+    /env A added[^]*env E added/,
+  );
 });
 
 test('the reader keeps their place while the exporter restarts', async () => {
@@ -187,26 +196,16 @@ test('nothing is claimed past the last read', async () => {
     .toMatch(new RegExp(`is from .*${lastSuccess.slice(11, 19)}`));
 });
 
-test('a failing Deployment says for how long, with its suspect, and a dump gives ages', async () => {
+test('a failing Deployment says for how long, with its suspect', async () => {
   const items = life('web', [0, SERVING], [3000, ROLLING]);
   const crashing = pod([container(waiting('CrashLoopBackOff'), 3, ended(3040, 3042), { name: 'web' })], {
     set: items[2],
     startTime: at(3000),
   });
-  const { api, page } = await open([...items, crashing], '/deployments/shop/web', { timezoneId: 'UTC' }, [
+  const { page } = await open([...items, crashing], '/deployments/shop/web', { timezoneId: 'UTC' }, [
     '--pods',
   ]);
   await expect
     .poll(() => page.locator('.card').innerText())
     .toMatch(/failing for at least 9m\w*\s+suspect: release/);
-
-  const stalled = life(
-    'web',
-    [0, SERVING],
-    [100, ROLLING],
-    [700, { ...ROLLING, says: ['ProgressDeadlineExceeded', 'b'] }],
-  );
-  const dump = await serve(['--from-file', api.folder.write('dump.json', { kind: 'List', items: stalled })]);
-  await page.goto(`${dump.url}/deployments/shop/web`);
-  expect(await page.locator('.summary').innerText()).toMatch(/no progress for 10m\./);
 });

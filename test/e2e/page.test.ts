@@ -250,14 +250,18 @@ const PATHS = [
 test.each([
   ['light', 1280],
   ['dark', 390],
-])('every page is accessible in the %s theme at %i pixels', async (colorScheme, width) => {
-  const page = await open(demo.url, { colorScheme, viewport: { width, height: 800 } });
-  for (const path of PATHS) {
-    await page.goto(demo.url + path);
-    await unfold(page);
-    expect(await violations(page)).toEqual([]);
-  }
-});
+])(
+  'every page is accessible, and has no raw timestamp, in the %s theme at %i pixels',
+  async (colorScheme, width) => {
+    const page = await open(demo.url, { colorScheme, viewport: { width, height: 800 } });
+    for (const path of PATHS) {
+      await page.goto(demo.url + path);
+      await unfold(page);
+      expect(await violations(page)).toEqual([]);
+      expect(await text(page, 'main')).not.toMatch(/\dT\d\d:/);
+    }
+  },
+);
 
 test('the longest names, images and filters stay on the screen', async () => {
   const filtered = `/?namespace=${LONG_NAMESPACE}&tag=quiet`;
@@ -289,13 +293,4 @@ test('on a phone the way back is within the second screen, and a label leads to 
     ['payments/ledger', 'payments/fraud-score', 'payments/refunds'],
     [],
   ]);
-});
-
-test('the demo gives ages, not timestamps', async () => {
-  const page = await open(demo.url);
-  expect(await text(page, '.card')).toMatch(/down for (at least )?\d+m/);
-  for (const path of PATHS) {
-    await page.goto(demo.url + path);
-    expect(await text(page, 'main')).not.toMatch(/\dT\d\d:/);
-  }
 });

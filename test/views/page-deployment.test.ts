@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { deploymentPage } from '../../src/views/page/deployment-page.ts';
 import { recordings } from '../explain/recordings.ts';
+import { scene, unready } from '../explain/scene.ts';
 import { apiServer, sendStatus } from '../support/api-server.ts';
 import { stamper } from '../support/controller.ts';
 import { censusOf, EPOCH, family, quietFleet } from '../support/objects.ts';
@@ -77,6 +78,12 @@ test('a rollback names the revision that was asked for', async () => {
 test("ages are on the API server's clock, and a deadline is never said to lie in the past", () => {
   expect(livePage(120, 5)).toMatch(/Started 2m5s ago Last progress 2m5s ago Will count as stalled In 7m5\ds/);
   expect(livePage(595, 11)).toContain('Will count as stalled Any moment now');
+});
+
+test('a dump gives ages', async () => {
+  expect(wordsOf(partOf(await dumped(scene({ pods: [[unready]] })), 'state'))).toContain(
+    'no progress for 10m.',
+  );
 });
 
 test('a file without ReplicaSets makes no claim about them', async () => {
