@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { assemble } from '../../src/refresh/snapshot.ts';
 import { deploymentPage } from '../../src/views/page/deployment-page.ts';
 import { recordings } from '../explain/recordings.ts';
+import { scene, unready } from '../explain/scene.ts';
 import { apiServer, sendStatus } from '../support/api-server.ts';
 import { stamper } from '../support/controller.ts';
 import { censusOf, EPOCH, family, quietFleet } from '../support/objects.ts';
@@ -43,7 +44,7 @@ test('it reads from what is wrong to the way back, before any other command', as
   const { text } = await (await serveDump(items, '--pods')).get(`/deployments/${namespace}/${name}`);
   const [story] = wordsOf(text).split('Rollouts and incidents');
   expect(story).toMatch(
-    /What is wrong .* Why Out of memory .* What changed since revision 1 .*memory limit.* The way back .*changes the cluster.* rollout undo \S+ --to-revision=1/,
+    /What is wrong .* runs out of memory.* Why The suspect is the release.* What changed since revision 1 .*memory limit.* The way back .*changes the cluster.* rollout undo \S+ --to-revision=1/,
   );
   expect(story).not.toMatch(/get pods|floor/);
   expect(wordsOf(partOf(text, 'tags'))).toContain('failing Every pod of the current template keeps failing');
@@ -68,7 +69,7 @@ test('with no way back it says why', async () => {
 test('a rollback names the revision that was asked for', async () => {
   const sets = { a: [0, 1, 1, { revision: 4, history: '2' }], b: [4, 4, 4, { revision: 3 }] };
   const page = await dumped(family({ version: 'a', sets, says: ['ReplicaSetUpdated', 'a'] }));
-  expect(wordsOf(partOf(page, 'rollout'))).toContain('A rollback to revision 2');
+  expect(wordsOf(partOf(page, 'state'))).toContain('The rollback to revision 2');
   expect(wordsOf(partOf(page, 'revisions'))).toMatch(
     /Rollback to 2 revision 4 web b → a under way.* revision 3 web a → b failed/,
   );
@@ -77,6 +78,12 @@ test('a rollback names the revision that was asked for', async () => {
 test("ages are on the API server's clock, and a deadline is never said to lie in the past", () => {
   expect(livePage(120, 5)).toMatch(/Started 2m5s ago Last progress 2m5s ago Will count as stalled In 7m5\ds/);
   expect(livePage(595, 11)).toContain('Will count as stalled Any moment now');
+});
+
+test('a dump gives ages', async () => {
+  expect(wordsOf(partOf(await dumped(scene({ pods: [[unready]] })), 'state'))).toContain(
+    'no progress for 10m.',
+  );
 });
 
 test('a file without ReplicaSets makes no claim about them', async () => {
