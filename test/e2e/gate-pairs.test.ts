@@ -104,6 +104,8 @@ const FIELDS = {
 };
 const NAMES = Object.keys(FIELDS);
 const KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
+/** A DaemonSet has no replicas, and Kubernetes 1.30 refuses to change a StatefulSet's history limit. */
+const CANNOT_CHANGE = { 'spec.replicas': 'DaemonSet', 'spec.revisionHistoryLimit': 'StatefulSet' };
 
 /** There is one workload for each field. In each round it changes that field, and nothing else. */
 function objectOf(field, choices, index, seed) {
@@ -113,7 +115,8 @@ function objectOf(field, choices, index, seed) {
     parts[part][key] = FIELDS[name][choices[at] % FIELDS[name].length];
   }
   // A DaemonSet has no replicas.
-  const kind = KINDS[(index + seed) % (field === 'spec.replicas' ? 2 : 3)];
+  const kinds = KINDS.filter((one) => one !== CANNOT_CHANGE[field]);
+  const kind = kinds[(index + seed) % kinds.length];
   if (field !== 'spec.replicas') parts.spec.replicas = kind === 'DaemonSet' ? _ : 0;
   const object = manifest(field.toLowerCase().replace('.', '-'), '1', { kind, ...parts.spec });
   Object.assign(object.spec.template.metadata, parts.metadata);
