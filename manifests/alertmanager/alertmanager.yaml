@@ -4,8 +4,9 @@ templates: [rollout-census.tmpl]
 
 route:
   receiver: platform-chat
-  # The Deployments of one Helm release share a namespace, and so a notification.
-  group_by: [cluster, namespace]
+  # The Deployments of one Helm release share a namespace, and so a notification. A group is one PagerDuty incident,
+  # so an outage in another namespace pages again. On OpenShift, `exported_namespace` is the Deployment's.
+  group_by: [cluster, namespace, exported_namespace]
   # Longer than an evaluation and than the wait for a critical alert: a warning that is about to be
   # inhibited is then never sent.
   group_wait: 1m
@@ -18,16 +19,13 @@ route:
         - &critical
           matchers: [severity = critical]
           receiver: payments-pager
-          # However many go down together, a pager gets one notification in each group_interval. That is also
-          # the longest that a new outage waits, and the template then puts it first.
-          group_by: [cluster]
           group_wait: 15s
           group_interval: 1m
           repeat_interval: 4h
-        # A lost node pool, registry or database raises these in every namespace at once.
+        # A lost node pool or database raises these in every namespace at once. Each chat gets one message.
         - &by-the-hundred
-          matchers: ['alertname =~ "RolloutFailing|DeploymentBelowFloor"']
-          group_by: [cluster]
+          matchers: ['alertname =~ "DeploymentDownWithOthers|DeploymentBelowFloor"']
+          group_by: [cluster, alertname]
         - &can-wait
           matchers: ['alertname =~ "RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusMalformedObjects"']
           repeat_interval: 4d
@@ -41,9 +39,17 @@ route:
 # RolloutStalledUnavailable, DeploymentBlocked, DeploymentChangeUnobserved, RolloutFailing, RolloutStalled,
 # DeploymentBelowFloor, RolloutLeftPaused. Alerts are named, so that no others of yours are silenced.
 inhibit_rules:
+  # A storm pages once. DeploymentDownWithOthers tells each team's chat, and DeploymentDownSeparately pages for
+  # an outage that is no part of it. A Deployment that is still down when the storm is over then pages too.
+  - source_matchers: [alertname = ManyDeploymentsDown]
+    target_matchers: [alertname = DeploymentDown]
+    equal: [cluster]
+  - source_matchers: [alertname = DeploymentDownSeparately]
+    target_matchers: [alertname = DeploymentDown]
+    equal: &same-deployment [cluster, namespace, exported_namespace, deployment]
   - source_matchers: [alertname = DeploymentDown]
     target_matchers: [alertname = RolloutStalledUnavailable]
-    equal: &same-deployment [cluster, namespace, deployment]
+    equal: *same-deployment
   - source_matchers: ['alertname =~ "DeploymentDown|RolloutStalledUnavailable"']
     target_matchers:
       - alertname =~ "Deployment(Blocked|ChangeUnobserved|BelowFloor)|Rollout(Failing|Stalled|LeftPaused)"

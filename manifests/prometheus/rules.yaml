@@ -3,6 +3,11 @@
 # The exporter decides what is wrong and for how long. Two recording rules carry that over restarts, replicas
 # and gaps of up to six hours, and each alert compares it with a wait, written as `>= MINUTES * 60`.
 # Annotations read `cluster` with `index`, since vmalert gives nil for `$labels.cluster` where there is no such label.
+#
+# Where `honor_labels` is overridden, a Deployment's namespace arrives as `exported_namespace`. The second rule copies
+# it back. OpenShift then overwrites `namespace` again, on every rule, so whatever names a Deployment reads both.
+#
+# A title speaks of what has happened, since an alert stays open while its pods serve between two crashes.
 groups:
   - name: rollout-census
     interval: 30s
@@ -28,19 +33,26 @@ groups:
       - record: rollout_census:incident:seconds
         expr: |
           max without (incident, process, scope, instance, job, pod, container, endpoint, service, node, pod_template_hash) (
-            max by (cluster, incident) (rollout_census:incident_report:seconds) + on (cluster, incident) group_right
-            0 * bottomk by (cluster, incident) (1, min_over_time(rollout_census_incident_seen_timestamp_seconds[6h]))
+            label_replace(
+              max by (cluster, incident) (rollout_census:incident_report:seconds) + on (cluster, incident) group_right
+              0 * bottomk by (cluster, incident) (1, min_over_time(rollout_census_incident_seen_timestamp_seconds[6h])),
+              "namespace", "$1", "exported_namespace", "(.+)"
+            )
           )
 
+      # The example routing lets this hold back DeploymentDown. So it fires with the first of a storm, though the
+      # others went down up to a minute later, and it stays for five minutes, while the last of them come back.
       - alert: ManyDeploymentsDown
-        expr: count by (cluster) (rollout_census:incident:seconds{kind="outage"} >= 2 * 60) >= 10
+        expr: |
+          count by (cluster) (max_over_time(rollout_census:incident:seconds{kind="outage"}[5m]) > 1 * 60) >= 10
+          and on (cluster) max_over_time(rollout_census:incident:seconds{kind="outage"}[5m]) >= 2 * 60
         labels: { severity: critical }
         annotations:
-          summary: '{{ $value }} Deployments have lost every pod.'
+          summary: At least {{ $value }} Deployments went down.
           description: >-
             {{ range printf "sort_desc(topk(3, topk by (kind, name) (1, rollout_census_shared_trouble_deployments{cluster=%q})))"
             (index $labels "cluster") | query }}{{ .Labels.message }} {{ end -}}
-            So many at once usually share a cause: nodes, the network, a registry or a common dependency.
+            Check what they share: nodes, the network, a registry or a database.
           status_page: >-
             {{ range printf "topk(1, rollout_census_incident_message_timestamp_seconds{cluster=%q})"
             (index $labels "cluster") | query }}{{ .Labels.page | reReplaceAll "deployments/[^/]+/[^/]+$" "" }}{{ end }}
@@ -54,18 +66,67 @@ groups:
           )
         labels: { severity: critical }
         annotations:
-          summary: '{{ $labels.namespace }}/{{ $labels.deployment }} has no available pod.'
+          summary: &went-down >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }} went down.
           <<: &message
             description: >-
-              {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{ .Labels.message }}{{ end }}
+              {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index $labels "exported_namespace") ".*") $labels.namespace)
+              $labels.deployment | query }}{{ .Labels.message }}{{ end }}
             way_back: >-
-              {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{ .Labels.way_back }}{{ end }}
+              {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index $labels "exported_namespace") ".*") $labels.namespace)
+              $labels.deployment | query }}{{ .Labels.way_back }}{{ end }}
             status_page: >-
-              {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{ .Labels.page }}{{ end }}
+              {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index $labels "exported_namespace") ".*") $labels.namespace)
+              $labels.deployment | query }}{{ .Labels.page }}{{ end }}
           runbook_url: docs/runbook.md#deploymentdown
+
+      # In a storm, one of these two speaks for each DeploymentDown that is held back, until that is resolved.
+      # This one tells the team's chat. It takes those that began within five minutes of the storm's alert.
+      - alert: DeploymentDownWithOthers
+        expr: |
+          max without (alertname, alertstate, severity) (ALERTS{alertname="DeploymentDown"})
+          and on (cluster, namespace, exported_namespace, deployment) (
+            ALERTS{alertname="DeploymentDownWithOthers"}
+            or (
+              ALERTS{alertname="DeploymentDown"}
+              and on (cluster) ALERTS{alertname="ManyDeploymentsDown"}
+              unless on (cluster) ALERTS{alertname="ManyDeploymentsDown"} offset 5m
+              unless ALERTS{alertname="DeploymentDown"} offset 5m
+              unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="DeploymentDownSeparately"}
+            )
+          )
+        for: 0m
+        labels: { severity: warning }
+        annotations:
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }} went down, with many others.
+          <<: *message
+          runbook_url: docs/runbook.md#deploymentdownwithothers
+
+      # This one takes the rest, and pages: a storm that lasts must not hide the next outage.
+      - alert: DeploymentDownSeparately
+        expr: |
+          max without (alertname, alertstate, severity) (ALERTS{alertname="DeploymentDown"})
+          and on (cluster, namespace, exported_namespace, deployment) (
+            ALERTS{alertname="DeploymentDownSeparately"}
+            or (
+              (
+                ALERTS{alertname="DeploymentDown"} offset 5m
+                or ALERTS{alertname="DeploymentDown"} and on (cluster) ALERTS{alertname="ManyDeploymentsDown"} offset 5m
+              )
+              and on (cluster) ALERTS{alertname="ManyDeploymentsDown"}
+              unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="DeploymentDownWithOthers"}
+            )
+          )
+        for: 0m
+        labels: { severity: critical }
+        annotations:
+          summary: *went-down
+          <<: *message
+          runbook_url: docs/runbook.md#deploymentdownseparately
 
       # An autoscaler or a flapping pod dips below the floor for a while. That alone should wake nobody.
       - alert: RolloutStalledUnavailable
@@ -74,10 +135,11 @@ groups:
             rollout_census:incident:seconds{kind="down"} >= 2 * 60
             or rollout_census:incident:seconds{kind="floor_breach"} >= 5 * 60
           )
-          and on (cluster, namespace, deployment) rollout_census:incident:seconds{kind="stalled"}
+          and on (cluster, namespace, exported_namespace, deployment) rollout_census:incident:seconds{kind="stalled"}
         labels: { severity: critical }
         annotations:
-          summary: The rollout of {{ $labels.namespace }}/{{ $labels.deployment }} has stalled with too few pods available.
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: the rollout stalled and left too few pods.
           <<: *message
           runbook_url: docs/runbook.md#rolloutstalledunavailable
 
@@ -85,7 +147,8 @@ groups:
         expr: max without (kind) (rollout_census:incident:seconds{kind="blocked"} >= 4 * 60)
         labels: { severity: warning }
         annotations:
-          summary: Kubernetes refuses to create pods or a ReplicaSet for {{ $labels.namespace }}/{{ $labels.deployment }}.
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: new pods were refused.
           <<: *message
           runbook_url: docs/runbook.md#deploymentblocked
 
@@ -94,7 +157,8 @@ groups:
         expr: max without (kind) (rollout_census:incident:seconds{kind="pending"} >= 9 * 60)
         labels: { severity: warning }
         annotations:
-          summary: The controller has not acted on a change to {{ $labels.namespace }}/{{ $labels.deployment }}.
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: a change was left waiting.
           <<: *message
           runbook_url: docs/runbook.md#deploymentchangeunobserved
 
@@ -103,7 +167,8 @@ groups:
         expr: max without (kind) (rollout_census:incident:seconds{kind="failing"} >= 0 * 60)
         labels: { severity: warning }
         annotations:
-          summary: The newest pods of {{ $labels.namespace }}/{{ $labels.deployment }} cannot start or stay up.
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: pods failed to start or stay up.
           <<: *message
           runbook_url: docs/runbook.md#rolloutfailing
 
@@ -113,7 +178,8 @@ groups:
         expr: max without (kind) (rollout_census:incident:seconds{kind="stalled"} >= 0 * 60)
         labels: { severity: warning }
         annotations:
-          summary: The rollout of {{ $labels.namespace }}/{{ $labels.deployment }} has stalled.
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: the rollout stalled.
           <<: *message
           runbook_url: docs/runbook.md#rolloutstalled
 
@@ -121,7 +187,8 @@ groups:
         expr: max without (kind) (rollout_census:incident:seconds{kind="floor_breach"} >= 15 * 60)
         labels: { severity: warning }
         annotations:
-          summary: '{{ $labels.namespace }}/{{ $labels.deployment }} has fewer available pods than its strategy allows.'
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }} ran short of pods.
           <<: *message
           runbook_url: docs/runbook.md#deploymentbelowfloor
 
@@ -129,7 +196,8 @@ groups:
         expr: max without (kind) (rollout_census:incident:seconds{kind="paused"} >= 1440 * 60)
         labels: { severity: info }
         annotations:
-          summary: A change to {{ $labels.namespace }}/{{ $labels.deployment }} has been left paused.
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: a change was left paused.
           <<: *message
           runbook_url: docs/runbook.md#rolloutleftpaused
 
@@ -139,11 +207,13 @@ groups:
         for: 1h
         labels: { severity: info }
         annotations:
-          summary: ReplicaSet {{ $labels.namespace }}/{{ $labels.replicaset }} has pods and no Deployment.
+          summary: >-
+            ReplicaSet {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.replicaset }} has pods and no Deployment.
           description: >-
-            No release will update the pods of {{ $labels.namespace }}/{{ $labels.replicaset }}.
-            {{- range printf "max(rollout_census_orphan_replicaset_replicas{cluster=%q,namespace=%q,replicaset=%q})"
-            (index $labels "cluster") $labels.namespace $labels.replicaset | query }} It has {{ .Value }}.{{ end }}
+            No release will update its pods.
+            {{- range printf "max(rollout_census_orphan_replicaset_replicas{cluster=%q,exported_namespace=%q,namespace=~%q,replicaset=%q})"
+            (index $labels "cluster") (index $labels "exported_namespace") (or (and (index $labels "exported_namespace") ".*") $labels.namespace)
+            $labels.replicaset | query }} It has {{ .Value }}.{{ end }}
           runbook_url: docs/runbook.md#replicasetorphaned
 
       # The age of the last good list covers an exporter that is refused, hangs or has gone, and one

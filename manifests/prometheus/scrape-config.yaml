@@ -2,7 +2,7 @@
 scrape_configs:
   - job_name: rollout-census
     # `namespace` is the Deployment's. Without this, a target label of that name would push it aside to
-    # `exported_namespace`, and every alert would name the exporter's own namespace.
+    # `exported_namespace`, which the alerts allow for and the dashboard does not.
     honor_labels: true
     # The alerting times in docs/alerts.md count on this.
     scrape_interval: 30s

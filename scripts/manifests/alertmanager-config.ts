@@ -5,7 +5,8 @@ import { ALERTMANAGER_FILE, ALERTS, shippedPath, shippedText } from '../../test/
 
 const PATH = 'manifests/examples/kube-prometheus-stack/alertmanagerconfig.yaml';
 const HEADER = `# Generated from ${ALERTMANAGER_FILE} by "npm run generate:manifests".
-# Copy it, and put in your own teams and receivers. It needs stack-values.yaml, and a Secret with their keys.
+# Copy it into Alertmanager's namespace, with your own teams and receivers.
+# It needs stack-values.yaml, and a Secret with their keys.
 `;
 const RENAMED = { source_matchers: 'sourceMatch', target_matchers: 'targetMatch' };
 

@@ -43,10 +43,12 @@ test('the metrics of a query are found, whatever their prefix', () => {
 test.each(RULES.map((rule, index) => [rule.alert ?? rule.record, rule, index]))(
   'rule %s reads only what is exported, or recorded before it',
   (_, { expr, annotations = {} }, index) => {
-    const known = [...EXPORTED, ...RULES.slice(0, index).map(({ record }) => record)];
+    const known = ['ALERTS', ...EXPORTED, ...RULES.slice(0, index).map(({ record }) => record)];
     expectKnown(expr, known);
     const kinds = [...expr.matchAll(/\bkind="(\w+)"/g)].map(([, kind]) => kind);
     expect(kinds.filter((kind) => !(kind in INCIDENT_KINDS) && kind !== 'orphan')).toEqual([]);
+    const named = [...expr.matchAll(/\balertname="(\w+)"/g)].map(([, name]) => name);
+    expect(named.filter((name) => !RULES.some(({ alert }) => alert === name))).toEqual([]);
     const quoted = JSON.stringify(annotations).match(/[\w:]+(?=\{\w+=)/g) ?? [];
     expect(quoted.filter((name) => !known.includes(name))).toEqual([]);
   },

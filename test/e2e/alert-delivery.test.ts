@@ -27,6 +27,15 @@ const digest = ({ sent }) =>
     return [receiver, status, ...firing].join(' ');
   });
 
+/** What OpenShift's Prometheus for user workloads does to a rule: every selector and the result get its namespace. */
+function confine(rule) {
+  rule.expr = rule.expr.replace(
+    /\b(rollout_census[\w:]+|ALERTS)(?:\{(.*?)\})?/g,
+    '$1{namespace="monitoring",$2}',
+  );
+  rule.labels = { ...rule.labels, namespace: 'monitoring' };
+}
+
 /** Also makes changes come together, which at the faster pace they would not. */
 async function unscraped(target, meanwhile) {
   const { exporter } = target;
@@ -80,10 +89,10 @@ describe.each([
       label_team: 'payments',
     });
     expect(annotations.status_page).toBe('https://census.example.com/deployments/shop/checkout');
-    for (const words of ['exit code 3', 'env DB_PASSWORD added', 'still serves 2 of 2', 'storefront'])
+    for (const words of ['exit code 3', 'env DB_PASSWORD added', 'still serves 2 of 2'])
       expect(annotations.description).toContain(words);
     expect(annotations.description).not.toContain('between crashes');
-    expect(annotations.description).toMatch(/^The suspect is the release/);
+    expect(annotations.description).toMatch(/^The new release /);
     expect(annotations.way_back).toMatch(
       /^Run "helm -n shop history storefront".* UTC.* Then run "helm -n shop rollback storefront NUMBER"/,
     );
@@ -160,8 +169,39 @@ describe.each([
     },
   );
 
+  test.concurrent.for([
+    ['relabelled', undefined],
+    ['confined', confine],
+  ])('without honor_labels, %s alerts give each namespace its own command', async ([name, editRule]) => {
+    const namespaces = [`${name}-prod`, 'monitoring'];
+    const spec = { progressDeadlineSeconds: 3 };
+    const both = await Promise.all(
+      namespaces.map((namespace) => deploy(cluster, `${namespace}/${name}`, spec)),
+    );
+    const { alertmanager, sent } = await startMonitoring(cluster, [`--selector=app=${name}`], {
+      startStore,
+      scrape: { honor_labels: false },
+      editRule,
+    });
+    await Promise.all(both.map((one) => one.release('bad')));
+    await sentAtLeast({ sent }, 2);
+
+    for (const namespace of namespaces) {
+      const { text } = await until(`the message of ${namespace}`, () =>
+        alertmanager.slack
+          .map(({ attachments }) => attachments[0])
+          .find(({ title }) => title === `${namespace}/${name}: the rollout stalled.`),
+      );
+      expect(text.match(/^kubectl .*/gm)).toEqual([
+        `kubectl -n ${namespace} rollout undo deployment/${name} --to-revision=1`,
+      ]);
+    }
+    const labelled = sent().map(({ commonLabels }) => commonLabels.namespace);
+    expect(labelled.sort()).toEqual(editRule ? ['monitoring', 'monitoring'] : namespaces.sort());
+  });
+
   test.concurrent(
-    'a hundred Deployments that go down together give each receiver three at most',
+    'a hundred Deployments that go down together page once, and each chat is told of its own',
     async () => {
       const limit = pLimit(10);
       const fleet = await limit.map(Array(100).keys(), (index) =>
@@ -183,23 +223,23 @@ describe.each([
           UNTIL_FAILING,
         );
       });
-      await monitoring.has('ALERTS{alertname="DeploymentBelowFloor"}', 100);
-      await sleep(minutes(2));
-
-      const received = {};
-      for (const one of monitoring.sent()) (received[one.receiver] ??= []).push(one);
-      for (const all of Object.values(received)) expect(all.length).toBeLessThanOrEqual(3);
-      const last = (receiver) => received[receiver].at(-1).alerts.map(({ labels }) => labels.alertname);
-      expect(last('payments-pager')).toEqual(Array(25).fill('DeploymentDown'));
-      expect(last('platform-pager').sort()).toEqual([
-        ...Array(75).fill('DeploymentDown'),
-        'ManyDeploymentsDown',
-      ]);
-      const { payload } = monitoring.alertmanager.pagerduty.findLast((page) =>
-        page.payload.summary.endsWith('(75 more)'),
-      );
-      expect(payload.custom_details.firing).toMatch(
-        /^100 Deployments in 20 namespaces cannot pull from registry\.example\. So many/,
+      const told = (to) =>
+        monitoring
+          .sent()
+          .filter(({ receiver }) => receiver.endsWith(to))
+          .map(({ alerts }) => alerts.map(({ labels }) => labels.alertname));
+      // At this pace an evaluation can outlast `group_wait`, so a chat may get its list in two parts.
+      for (const [chat, count] of [
+        ['payments-chat', 25],
+        ['platform-chat', 75],
+      ]) {
+        await until(`the list in ${chat}`, () => told(chat).at(-1)?.length === count, 120_000 + minutes(20));
+        expect(told(chat).length).toBeLessThanOrEqual(2);
+        expect(new Set(told(chat).flat())).toEqual(new Set(['DeploymentDownWithOthers']));
+      }
+      expect(told('pager')).toEqual([['ManyDeploymentsDown']]);
+      expect(monitoring.alertmanager.pagerduty[0].payload.custom_details.firing).toMatch(
+        /^100 Deployments in 20 namespaces cannot pull from registry\.example\. Check/,
       );
     },
   );

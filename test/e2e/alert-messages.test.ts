@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { until } from '../support/until.ts';
 import { startAlertmanager } from './alerting/alertmanager.ts';
-import { minutes } from './alerting/pace.ts';
 
 let alertmanager;
 beforeAll(async () => (alertmanager = await startAlertmanager()));
@@ -45,36 +44,39 @@ describe.concurrent('a message', () => {
     await alertmanager.raise(stalled);
     expect(await nth(() => chats('one'), 1)).toMatchObject({
       title: '[one] shop/web is in trouble.',
-      text: 'The suspect of web.\n\nWay back: kubectl undo web && kubectl resume\nhttps://census.example/deployments/shop/web',
+      text: 'The suspect of web.\n\nTo roll back:\nkubectl undo web && kubectl resume\nhttps://census.example/deployments/shop/web',
       mrkdwn_in: ['pretext'],
     });
     await alertmanager.raise({ ...stalled, endsAt: new Date() });
     expect(await nth(() => chats('one'), 2)).toMatchObject({
       title: 'Resolved: [one] shop/web is in trouble.',
-      text: '1 resolved.',
+      text: 'Resolved: shop/web',
     });
   });
 
-  test('of a storm leads with what they share, counts the rest, and is within the limits', async () => {
-    const long = { description: 'x'.repeat(5000), summary: 'y'.repeat(2000), way_back: 'z'.repeat(700) };
-    const many = { alertname: 'ManyDeploymentsDown', cluster: 'storm', severity: 'critical' };
+  test('names every Deployment, and what has resolved while others go on', async () => {
+    const all = storm('names', 0, 12);
+    const names = (list) => list.map(({ deployment }) => `shop/${deployment}`).sort();
+    const namesAfter = (lead, { text }) => new RegExp(`^${lead}: (.*)`, 'm').exec(text)[1].split(', ').sort();
+    await alertmanager.raise(...all);
+    expect(namesAfter('All 12', await nth(() => pages('names'), 1))).toEqual(names(all));
+
+    await alertmanager.raise(...all.slice(2).map((one) => ({ ...one, endsAt: new Date() })));
+    const second = await nth(() => pages('names'), 2);
+    expect(second.title).toMatch(/ \(1 more\) \(10 resolved\)$/);
+    expect(second.text).toMatch(/\n\nAlso: shop\/app-[01] is in trouble\.\nhttps:\S+\n\nResolved: /);
+    expect(namesAfter('Resolved', second)).toEqual(names(all.slice(2)));
+  });
+
+  test('is within the limits, and cuts no command', async () => {
+    const long = { description: 'x'.repeat(5000), summary: 'y'.repeat(2000), way_back: 'z'.repeat(580) };
     await alertmanager.raise(
-      ...storm('storm', 0, 200),
-      { ...many, annotations: { summary: '200 are down.', description: 'They share a node.' } },
-      ...[...Array(9).keys()].map((index) => alert('long', `${'n'.repeat(250)}${index}`, long)),
+      ...[...Array(99).keys()].map((index) => alert('long', `${'n'.repeat(250)}${index}`, long)),
     );
-    expect(await nth(() => pages('storm'), 1)).toEqual({
-      title: '[storm] 200 are down. (200 more)',
-      text: expect.stringMatching(
-        /^They share a node\.(\n\nAlso: shop\/app-\d+ is in trouble\. The suspect.*\nhttps:\S+){2}\n\nAnd 198 more\.$/,
-      ),
-    });
     const { title, text } = await nth(() => pages('long'), 1);
-    expect([title.length <= 1024, text.length <= 4000, text.includes(long.way_back)]).toEqual([
-      true,
-      true,
-      true,
-    ]);
+    expect(title.length).toBeLessThanOrEqual(1024);
+    expect(text.length).toBeLessThanOrEqual(4000);
+    expect(text).toContain(long.way_back);
   });
 
   test('shows a warning before a note', async () => {
@@ -95,7 +97,7 @@ describe.concurrent('a message', () => {
 });
 
 describe.concurrent('a pager', () => {
-  test('hears of a new outage at the next group_interval, and first', async () => {
+  test('hears of a new outage in the same namespace at the next group_interval, and first', async () => {
     await alertmanager.raise(...storm('later', 0, 30));
     await nth(() => pages('later'), 1);
     await sleep(1100);
@@ -104,19 +106,5 @@ describe.concurrent('a pager', () => {
       title: '[later] shop/unrelated is in trouble. (30 more)',
       text: expect.stringMatching(/^The suspect of unrelated\./),
     });
-  });
-
-  // To Alertmanager, the last of a slow storm looks just like an unrelated outage. So it cannot give both.
-  test.for([
-    [1.5, (count) => count <= 3],
-    [5, (count) => count > 3],
-  ])('hears a storm of %s minutes about once a minute', async ([length, isRight]) => {
-    const cluster = `slow-${length}`;
-    for (let part = 0; part < 10; part++) {
-      await alertmanager.raise(...storm(cluster, part * 10, part * 10 + 10));
-      await sleep(minutes(length / 10));
-    }
-    await until('the last', () => pages(cluster).at(-1)?.title.endsWith('(99 more)'));
-    expect(pages(cluster).length).toSatisfy(isRight);
   });
 });

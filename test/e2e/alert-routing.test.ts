@@ -7,7 +7,10 @@ import { startAlertmanager } from './alerting/alertmanager.ts';
 import { minutes } from './alerting/pace.ts';
 import { mustRun } from './harness/programs.ts';
 
-const GRAVEST_FIRST = ALERTS.filter(({ annotations }) => annotations.way_back).map(({ alert }) => alert);
+const OF_A_STORM = ['DeploymentDownWithOthers', 'DeploymentDownSeparately'];
+const GRAVEST_FIRST = ALERTS.filter(({ annotations }) => annotations.way_back)
+  .map(({ alert }) => alert)
+  .filter((name) => !OF_A_STORM.includes(name));
 let alertmanager;
 
 beforeAll(async () => {
@@ -61,13 +64,66 @@ describe.concurrent('Alertmanager', () => {
     await Promise.all(pairs.map(check));
   });
 
-  test.each(['DeploymentDown', 'RolloutFailing', 'DeploymentBelowFloor'])(
+  test.each(['DeploymentDownWithOthers', 'DeploymentBelowFloor'])(
     'sends %s from forty namespaces once',
     async (alertname) => {
       const many = Array.from({ length: 40 }, (_, index) => alert(alertname, { namespace: `team-${index}` }));
       expect(await sentFor(`many-${alertname}`, ...many)).toHaveLength(1);
     },
   );
+
+  test('sends RolloutFailing once for each namespace', async () => {
+    const both = ['shop', 'search'].map((namespace) => alert('RolloutFailing', { namespace }));
+    expect(await sentFor('failing', ...both)).toEqual(Array(2).fill('RolloutFailing to platform-chat'));
+  });
+
+  test.each(['namespace', 'exported_namespace'])(
+    'opens another incident for an outage in another %s',
+    async (label) => {
+      const cluster = `second-${label}`;
+      await sentFor(cluster, alert('DeploymentDown', { [label]: 'prod' }));
+      await sentFor(cluster, alert('DeploymentDown', { [label]: 'search' }));
+      const keys = alertmanager.pagerduty
+        .filter(({ payload }) => payload.summary.startsWith(`[${cluster}]`))
+        .map(({ dedup_key }) => dedup_key);
+      expect([keys.length, new Set(keys).size]).toEqual([2, 2]);
+    },
+  );
+
+  test('pages once for a storm, tells each chat once, and then pages for what is apart from it or outlasts it', async () => {
+    const many = alert('ManyDeploymentsDown', { namespace: undefined, deployment: undefined });
+    const members = [...Array(12).keys()].map((index) => ({
+      namespace: `ns-${index}`,
+      label_team: index < 2 ? 'payments' : 'unlisted',
+    }));
+    const raisedFor = (labels, also = 'DeploymentDownWithOthers') =>
+      ['DeploymentDown', 'RolloutFailing', also].map((name) => alert(name, labels));
+    let known = [];
+    async function newsAfter(...alerts) {
+      const [all, before] = [await sentFor('storm', ...alerts), known];
+      known = all;
+      return all.filter(
+        (line, index) => index - all.indexOf(line) >= before.filter((one) => one === line).length,
+      );
+    }
+
+    expect(await newsAfter(many, ...members.flatMap((labels) => raisedFor(labels)))).toEqual(
+      [
+        `${Array(2).fill('DeploymentDownWithOthers')} to payments-chat`,
+        `${Array(10).fill('DeploymentDownWithOthers')} to platform-chat`,
+        'ManyDeploymentsDown to platform-pager',
+      ].sort(),
+    );
+    expect(await newsAfter(...raisedFor({ label_team: 'payments' }, 'DeploymentDownSeparately'))).toEqual([
+      'DeploymentDownSeparately to payments-pager',
+    ]);
+    const over = [many, ...members.slice(1).flatMap((labels) => raisedFor(labels))];
+    const news = await newsAfter(...over.map((labels) => ({ ...labels, endsAt: new Date() })));
+    expect(news.filter((line) => line.endsWith('pager'))).toEqual([
+      'DeploymentDown to payments-pager',
+      'ManyDeploymentsDown to platform-pager',
+    ]);
+  });
 
   test('inhibits nothing of another Deployment, another cluster or another rules file', async () => {
     const others = [

@@ -49,7 +49,7 @@ describe.concurrent('the rendered rules', () => {
       'a count and labels',
       { DeploymentDown: { enabled: false }, ManyDeploymentsDown: { count: 3, labels: { owner: 'sre' } } },
       {
-        story: storm(3),
+        replay: storm(3),
         minutes: 5,
         alerts: [fires('ManyDeploymentsDown', 'critical', 3.5, { labels: { owner: 'sre' } })],
       },
@@ -92,13 +92,9 @@ describe.concurrent('the rendered rules', () => {
     );
   });
 
-  test('have, for kube-prometheus-stack, no info alert and none without a namespace', async () => {
+  test('have, for kube-prometheus-stack, no info alert', async () => {
     const spec = await specOf(load(shippedText('manifests/examples/kube-prometheus-stack/values.yaml')));
     expect(alertsIn(spec).filter(({ labels }) => labels.severity === 'info')).toEqual([]);
-    const ofNoObject = alertsIn(spec).filter(
-      ({ annotations }) => !annotations.summary.includes('.namespace'),
-    );
-    expect(ofNoObject.map(({ labels }) => labels.namespace)).toEqual(Array(3).fill('monitoring'));
   });
 
   test.each([

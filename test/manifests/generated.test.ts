@@ -17,7 +17,7 @@ describe('after npm run generate:manifests', () => {
     const [{ path, text }] = await alertmanagerConfig();
     expect(read(path)).toBe(text);
     expect(load(text).spec.inhibitRules[0].sourceMatch).toEqual([
-      { name: 'alertname', matchType: '=', value: 'DeploymentDown' },
+      { name: 'alertname', matchType: '=', value: 'ManyDeploymentsDown' },
     ]);
   });
 

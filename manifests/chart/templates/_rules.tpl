@@ -13,14 +13,14 @@
     {{- with $values.runbookUrl }}
       {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" . (lower $rule.alert)) }}
     {{- end }}
-    {{- with $own.after }}
-      {{- include "rollout-census.setWait" (list $rule .) }}
-    {{- end }}
     {{- with $own.count }}
       {{- if ne $rule.alert "ManyDeploymentsDown" }}
         {{- fail (printf "prometheusRule.alerts.%s has count, which only ManyDeploymentsDown takes. Remove it." $rule.alert) }}
       {{- end }}
-      {{- $_ := set $rule "expr" (regexReplaceAll `\d+$` $rule.expr (toString (int .))) }}
+      {{- $_ := set $rule "expr" (replace ">= 10\n" (printf ">= %d\n" (int .)) $rule.expr) }}
+    {{- end }}
+    {{- with $own.after }}
+      {{- include "rollout-census.setWait" (list $rule .) }}
     {{- end }}
   {{- end }}
   {{- if dig "enabled" true $own }}

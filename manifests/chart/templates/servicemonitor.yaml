@@ -20,7 +20,7 @@ spec:
       path: /metrics
       scheme: {{ include "rollout-census.scrapeScheme" . }}
       interval: {{ .Values.serviceMonitor.interval }}
-      # Otherwise a Deployment's namespace becomes exported_namespace, and alerts name the exporter's.
+      # Otherwise a Deployment's namespace becomes exported_namespace, which the dashboard does not read.
       honorLabels: true
       {{- with .Values.serviceMonitor.tlsConfig }}
       tlsConfig:

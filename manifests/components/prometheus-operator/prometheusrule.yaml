@@ -26,44 +26,50 @@ spec:
           record: rollout_census:incident_report:seconds
         - expr: |
             max without (incident, process, scope, instance, job, pod, container, endpoint, service, node, pod_template_hash) (
-              max by (cluster, incident) (rollout_census:incident_report:seconds) + on (cluster, incident) group_right
-              0 * bottomk by (cluster, incident) (1, min_over_time(rollout_census_incident_seen_timestamp_seconds[6h]))
+              label_replace(
+                max by (cluster, incident) (rollout_census:incident_report:seconds) + on (cluster, incident) group_right
+                0 * bottomk by (cluster, incident) (1, min_over_time(rollout_census_incident_seen_timestamp_seconds[6h])),
+                "namespace", "$1", "exported_namespace", "(.+)"
+              )
             )
           record: rollout_census:incident:seconds
         - alert: ManyDeploymentsDown
           annotations:
             description:
               '{{ range printf "sort_desc(topk(3, topk by (kind, name) (1, rollout_census_shared_trouble_deployments{cluster=%q})))"
-              (index $labels "cluster") | query }}{{ .Labels.message }} {{ end -}} So many
-              at once usually share a cause: nodes, the network, a registry or a common
-              dependency.'
+              (index $labels "cluster") | query }}{{ .Labels.message }} {{ end -}} Check
+              what they share: nodes, the network, a registry or a database.'
             runbook_url: docs/runbook.md#manydeploymentsdown
             status_page:
               '{{ range printf "topk(1, rollout_census_incident_message_timestamp_seconds{cluster=%q})"
               (index $labels "cluster") | query }}{{ .Labels.page | reReplaceAll "deployments/[^/]+/[^/]+$"
               "" }}{{ end }}'
-            summary: '{{ $value }} Deployments have lost every pod.'
-          expr: count by (cluster) (rollout_census:incident:seconds{kind="outage"} >= 2
-            * 60) >= 10
+            summary: At least {{ $value }} Deployments went down.
+          expr: |
+            count by (cluster) (max_over_time(rollout_census:incident:seconds{kind="outage"}[5m]) > 1 * 60) >= 10
+            and on (cluster) max_over_time(rollout_census:incident:seconds{kind="outage"}[5m]) >= 2 * 60
           labels:
             severity: critical
         - alert: DeploymentDown
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#deploymentdown
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: '{{ $labels.namespace }}/{{ $labels.deployment }} has no available
-              pod.'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }} went down.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: |
             max without (kind) (
               rollout_census:incident:seconds{kind="outage"} >= 2 * 60
@@ -71,48 +77,125 @@ spec:
             )
           labels:
             severity: critical
+        - alert: DeploymentDownWithOthers
+          annotations:
+            description:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
+            runbook_url: docs/runbook.md#deploymentdownwithothers
+            status_page:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }} went down, with many others.'
+            way_back:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
+          expr: |
+            max without (alertname, alertstate, severity) (ALERTS{alertname="DeploymentDown"})
+            and on (cluster, namespace, exported_namespace, deployment) (
+              ALERTS{alertname="DeploymentDownWithOthers"}
+              or (
+                ALERTS{alertname="DeploymentDown"}
+                and on (cluster) ALERTS{alertname="ManyDeploymentsDown"}
+                unless on (cluster) ALERTS{alertname="ManyDeploymentsDown"} offset 5m
+                unless ALERTS{alertname="DeploymentDown"} offset 5m
+                unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="DeploymentDownSeparately"}
+              )
+            )
+          for: 0m
+          labels:
+            severity: warning
+        - alert: DeploymentDownSeparately
+          annotations:
+            description:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
+            runbook_url: docs/runbook.md#deploymentdownseparately
+            status_page:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }} went down.'
+            way_back:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
+          expr: |
+            max without (alertname, alertstate, severity) (ALERTS{alertname="DeploymentDown"})
+            and on (cluster, namespace, exported_namespace, deployment) (
+              ALERTS{alertname="DeploymentDownSeparately"}
+              or (
+                (
+                  ALERTS{alertname="DeploymentDown"} offset 5m
+                  or ALERTS{alertname="DeploymentDown"} and on (cluster) ALERTS{alertname="ManyDeploymentsDown"} offset 5m
+                )
+                and on (cluster) ALERTS{alertname="ManyDeploymentsDown"}
+                unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="DeploymentDownWithOthers"}
+              )
+            )
+          for: 0m
+          labels:
+            severity: critical
         - alert: RolloutStalledUnavailable
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#rolloutstalledunavailable
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: The rollout of {{ $labels.namespace }}/{{ $labels.deployment }} has
-              stalled with too few pods available.
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: the rollout stalled and left too few pods.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: |
             max without (kind) (
               rollout_census:incident:seconds{kind="down"} >= 2 * 60
               or rollout_census:incident:seconds{kind="floor_breach"} >= 5 * 60
             )
-            and on (cluster, namespace, deployment) rollout_census:incident:seconds{kind="stalled"}
+            and on (cluster, namespace, exported_namespace, deployment) rollout_census:incident:seconds{kind="stalled"}
           labels:
             severity: critical
         - alert: DeploymentBlocked
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#deploymentblocked
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: Kubernetes refuses to create pods or a ReplicaSet for {{ $labels.namespace
-              }}/{{ $labels.deployment }}.
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: new pods were refused.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: max without (kind) (rollout_census:incident:seconds{kind="blocked"} >= 4
             * 60)
           labels:
@@ -120,20 +203,23 @@ spec:
         - alert: DeploymentChangeUnobserved
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#deploymentchangeunobserved
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: The controller has not acted on a change to {{ $labels.namespace }}/{{
-              $labels.deployment }}.
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: a change was left waiting.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: max without (kind) (rollout_census:incident:seconds{kind="pending"} >= 9
             * 60)
           labels:
@@ -141,20 +227,23 @@ spec:
         - alert: RolloutFailing
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#rolloutfailing
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: The newest pods of {{ $labels.namespace }}/{{ $labels.deployment }}
-              cannot start or stay up.
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: pods failed to start or stay up.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: max without (kind) (rollout_census:incident:seconds{kind="failing"} >= 0
             * 60)
           labels:
@@ -162,20 +251,23 @@ spec:
         - alert: RolloutStalled
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#rolloutstalled
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: The rollout of {{ $labels.namespace }}/{{ $labels.deployment }} has
-              stalled.
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: the rollout stalled.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: max without (kind) (rollout_census:incident:seconds{kind="stalled"} >= 0
             * 60)
           labels:
@@ -183,20 +275,23 @@ spec:
         - alert: DeploymentBelowFloor
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#deploymentbelowfloor
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: '{{ $labels.namespace }}/{{ $labels.deployment }} has fewer available
-              pods than its strategy allows.'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }} ran short of pods.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: max without (kind) (rollout_census:incident:seconds{kind="floor_breach"}
             >= 15 * 60)
           labels:
@@ -204,33 +299,37 @@ spec:
         - alert: RolloutLeftPaused
           annotations:
             description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.message }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
             runbook_url: docs/runbook.md#rolloutleftpaused
             status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.page }}{{ end }}'
-            summary: A change to {{ $labels.namespace }}/{{ $labels.deployment }} has been
-              left paused.
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: a change was left paused.'
             way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,namespace=%q,deployment=%q}[6h]))"
-              (index $labels "cluster") $labels.namespace $labels.deployment | query }}{{
-              .Labels.way_back }}{{ end }}'
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
           expr: max without (kind) (rollout_census:incident:seconds{kind="paused"} >= 1440
             * 60)
           labels:
             severity: info
         - alert: ReplicaSetOrphaned
           annotations:
-            description: No release will update the pods of {{ $labels.namespace }}/{{ $labels.replicaset
-              }}. {{- range printf "max(rollout_census_orphan_replicaset_replicas{cluster=%q,namespace=%q,replicaset=%q})"
-              (index $labels "cluster") $labels.namespace $labels.replicaset | query }}
-              It has {{ .Value }}.{{ end }}
+            description:
+              No release will update its pods. {{- range printf "max(rollout_census_orphan_replicaset_replicas{cluster=%q,exported_namespace=%q,namespace=~%q,replicaset=%q})"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.replicaset
+              | query }} It has {{ .Value }}.{{ end }}
             runbook_url: docs/runbook.md#replicasetorphaned
-            summary: ReplicaSet {{ $labels.namespace }}/{{ $labels.replicaset }} has pods
-              and no Deployment.
+            summary: ReplicaSet {{ or (index $labels "exported_namespace") $labels.namespace
+              }}/{{ $labels.replicaset }} has pods and no Deployment.
           expr: max without (kind) (rollout_census:incident:seconds{kind="orphan"})
           for: 1h
           labels:

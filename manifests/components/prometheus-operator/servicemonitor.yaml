@@ -19,5 +19,5 @@ spec:
       path: /metrics
       scheme: http
       interval: 30s
-      # Otherwise a Deployment's namespace becomes exported_namespace, and alerts name the exporter's.
+      # Otherwise a Deployment's namespace becomes exported_namespace, which the dashboard does not read.
       honorLabels: true

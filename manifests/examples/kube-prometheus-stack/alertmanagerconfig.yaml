@@ -1,5 +1,6 @@
 # Generated from manifests/alertmanager/alertmanager.yaml by "npm run generate:manifests".
-# Copy it, and put in your own teams and receivers. It needs stack-values.yaml, and a Secret with their keys.
+# Copy it into Alertmanager's namespace, with your own teams and receivers.
+# It needs stack-values.yaml, and a Secret with their keys.
 apiVersion: monitoring.coreos.com/v1alpha1
 kind: AlertmanagerConfig
 metadata:
@@ -10,11 +11,12 @@ spec:
     matchers:
       - name: alertname
         matchType: '=~'
-        value: ManyDeploymentsDown|DeploymentDown|RolloutStalledUnavailable|DeploymentBlocked|DeploymentChangeUnobserved|RolloutFailing|RolloutStalled|DeploymentBelowFloor|RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusBlind|RolloutCensusMalformedObjects
+        value: ManyDeploymentsDown|DeploymentDown|DeploymentDownWithOthers|DeploymentDownSeparately|RolloutStalledUnavailable|DeploymentBlocked|DeploymentChangeUnobserved|RolloutFailing|RolloutStalled|DeploymentBelowFloor|RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusBlind|RolloutCensusMalformedObjects
     receiver: platform-chat
     groupBy:
       - cluster
       - namespace
+      - exported_namespace
     groupWait: 1m
     groupInterval: 5m
     repeatInterval: 12h
@@ -30,17 +32,16 @@ spec:
                 matchType: '='
                 value: critical
             receiver: payments-pager
-            groupBy:
-              - cluster
             groupWait: 15s
             groupInterval: 1m
             repeatInterval: 4h
           - matchers:
               - name: alertname
                 matchType: '=~'
-                value: RolloutFailing|DeploymentBelowFloor
+                value: DeploymentDownWithOthers|DeploymentBelowFloor
             groupBy:
               - cluster
+              - alertname
           - matchers:
               - name: alertname
                 matchType: '=~'
@@ -51,23 +52,45 @@ spec:
             matchType: '='
             value: critical
         receiver: platform-pager
-        groupBy:
-          - cluster
         groupWait: 15s
         groupInterval: 1m
         repeatInterval: 4h
       - matchers:
           - name: alertname
             matchType: '=~'
-            value: RolloutFailing|DeploymentBelowFloor
+            value: DeploymentDownWithOthers|DeploymentBelowFloor
         groupBy:
           - cluster
+          - alertname
       - matchers:
           - name: alertname
             matchType: '=~'
             value: RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusMalformedObjects
         repeatInterval: 4d
   inhibitRules:
+    - sourceMatch:
+        - name: alertname
+          matchType: '='
+          value: ManyDeploymentsDown
+      targetMatch:
+        - name: alertname
+          matchType: '='
+          value: DeploymentDown
+      equal:
+        - cluster
+    - sourceMatch:
+        - name: alertname
+          matchType: '='
+          value: DeploymentDownSeparately
+      targetMatch:
+        - name: alertname
+          matchType: '='
+          value: DeploymentDown
+      equal:
+        - cluster
+        - namespace
+        - exported_namespace
+        - deployment
     - sourceMatch:
         - name: alertname
           matchType: '='
@@ -79,6 +102,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
     - sourceMatch:
         - name: alertname
@@ -91,6 +115,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
     - sourceMatch:
         - name: alertname
@@ -103,6 +128,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
     - sourceMatch:
         - name: alertname
@@ -115,6 +141,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
     - sourceMatch:
         - name: alertname
@@ -127,6 +154,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
     - sourceMatch:
         - name: alertname
@@ -139,6 +167,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
     - sourceMatch:
         - name: alertname
@@ -151,6 +180,7 @@ spec:
       equal:
         - cluster
         - namespace
+        - exported_namespace
         - deployment
   receivers:
     - name: platform-chat

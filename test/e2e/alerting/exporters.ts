@@ -1,5 +1,14 @@
 // Exporters that restart, fail, or come in twos.
-import { BEFORE, belowFloor, blocked, down, pods, quotaBlocks, stalled, unavailable } from './incidents.ts';
+import {
+  BEFORE,
+  belowFloor,
+  blocked,
+  down,
+  OLD_SERVES,
+  quotaBlocks,
+  stalled,
+  unavailable,
+} from './incidents.ts';
 import { fires, WEB } from './promtool.ts';
 import * as is from './states.ts';
 import { IN_FLIGHT, set, web } from './states.ts';
@@ -36,8 +45,8 @@ export const RESTARTS = {
     alerts: [
       stalled(11.5, {
         minute: 17,
-        summary: 'The rollout of shop/web has stalled.',
-        mentions: pods('4 desired, 1 updated, 4 available, floor 4', 2),
+        summary: 'shop/web: the rollout stalled.',
+        mentions: OLD_SERVES,
       }),
     ],
   },
@@ -162,8 +171,8 @@ export const SEVERAL = {
     alerts: [
       stalled(11.5, {
         labels: { ...WEB, cluster: 'east' },
-        summary: 'The rollout of shop/web has stalled.',
-        mentions: pods('4 desired, 1 updated, 4 available, floor 4', 2),
+        summary: 'shop/web: the rollout stalled.',
+        mentions: OLD_SERVES,
       }),
     ],
   },

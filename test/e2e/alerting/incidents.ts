@@ -4,7 +4,10 @@ import * as is from './states.ts';
 import { IN_FLIGHT, NO_DEADLINE, NO_FLOOR, RECREATE, set, TIMED_OUT, web } from './states.ts';
 
 export const BEFORE = -Infinity;
-export const pods = (counts, version) => [`Pods: ${counts}.`, `(web:${version}`];
+export const OLD_SERVES = [
+  'The new release (web:2) has',
+  'The previous release (web:1) still serves 4 of 4 pods.',
+];
 export const stalled = (from, more?) => fires('RolloutStalled', 'warning', from, more);
 export const unavailable = (from, more?) => fires('RolloutStalledUnavailable', 'critical', from, more);
 export const down = (from, more?) => fires('DeploymentDown', 'critical', from, more);
@@ -29,8 +32,8 @@ export const INCIDENTS = {
     alerts: [
       stalled(11.5, {
         to: 21.5,
-        summary: 'The rollout of shop/web has stalled.',
-        mentions: pods('4 desired, 1 updated, 4 available, floor 4', 2),
+        summary: 'shop/web: the rollout stalled.',
+        mentions: OLD_SERVES,
       }),
     ],
   },
@@ -88,8 +91,8 @@ export const INCIDENTS = {
     alerts: [
       blocked(5.5, {
         to: 16.5,
-        summary: 'Kubernetes refuses to create pods or a ReplicaSet for shop/web.',
-        mentions: pods('4 desired, 0 updated, 4 available, floor 4', 2),
+        summary: 'shop/web: new pods were refused.',
+        mentions: OLD_SERVES,
       }),
       stalled(11.5, { to: 16.5 }),
     ],
@@ -119,8 +122,8 @@ export const INCIDENTS = {
     alerts: [
       down(3.5, {
         to: 371.5,
-        summary: 'shop/web has no available pod.',
-        mentions: pods('4 desired, 4 updated, 0 available, floor 4', 1),
+        summary: 'shop/web went down.',
+        mentions: ['are not ready. Nothing is serving.'],
       }),
       belowFloor(16.5, { to: 371.5 }),
     ],
@@ -163,8 +166,8 @@ export const INCIDENTS = {
     alerts: [
       stalled(11.5),
       unavailable(11.5, {
-        summary: 'The rollout of shop/web has stalled with too few pods available.',
-        mentions: pods('4 desired, 4 updated, 0 available', 1),
+        summary: 'shop/web: the rollout stalled and left too few pods.',
+        mentions: ['The rollback to revision 1 (web:1)', 'Nothing is serving.'],
       }),
     ],
   },
@@ -196,8 +199,8 @@ export const INCIDENTS = {
     ],
     alerts: [
       unobserved(10.5, {
-        summary: 'The controller has not acted on a change to shop/web.',
-        mentions: pods('4 desired, 0 updated, 4 available, floor 4', 2),
+        summary: 'shop/web: a change was left waiting.',
+        mentions: OLD_SERVES,
       }),
       stalled(11.5),
     ],
@@ -212,8 +215,8 @@ export const INCIDENTS = {
     alerts: [
       belowFloor(16.5, {
         to: 26.5,
-        summary: 'shop/web has fewer available pods than its strategy allows.',
-        mentions: pods('4 desired, 4 updated, 2 available, floor 4', 1),
+        summary: 'shop/web ran short of pods.',
+        mentions: ['serves 2 of 4 pods.'],
       }),
     ],
   },
@@ -226,8 +229,8 @@ export const INCIDENTS = {
     minutes: 1442,
     alerts: [
       fires('RolloutLeftPaused', 'info', 1441.5, {
-        summary: 'A change to shop/web has been left paused.',
-        mentions: pods('4 desired, 0 updated, 4 available, floor 4', 2),
+        summary: 'shop/web: a change was left paused.',
+        mentions: OLD_SERVES,
       }),
     ],
   },
@@ -243,7 +246,7 @@ export const INCIDENTS = {
         to: 66.5,
         labels: { namespace: 'shop', replicaset: 'web-1' },
         summary: 'ReplicaSet shop/web-1 has pods and no Deployment.',
-        description: 'No release will update the pods of shop/web-1. It has 4.',
+        description: 'No release will update its pods. It has 4.',
       }),
     ],
   },

@@ -22,7 +22,12 @@ async function startTarget(exporter) {
   return target;
 }
 
-export async function startMonitoring(cluster, args, { replicas = 1, startStore = startPrometheus } = {}) {
+/** `scrape` overrides parts of the job, and `editRule` changes each rule, as an operator may. */
+export async function startMonitoring(
+  cluster,
+  args,
+  { replicas = 1, startStore = startPrometheus, scrape = {}, editRule = () => {} } = {},
+) {
   const newExporter = () =>
     cluster.own(
       startExporter([
@@ -41,11 +46,14 @@ export async function startMonitoring(cluster, args, { replicas = 1, startStore 
     ...shippedJob(targets.map(({ address }) => address)),
     scrape_interval: every,
     scrape_timeout: every,
+    ...scrape,
   };
+  const rules = paced(load(shippedText(RULES_FILE)));
+  rules.groups[0].rules.forEach(editRule);
   const prometheus = await cluster.own(
     startStore({
       scrape_configs: [job],
-      rule_files: [cluster.folder.write('rules.yaml', paced(load(shippedText(RULES_FILE))))],
+      rule_files: [cluster.folder.write(`rules-${alertmanager.address.split(':')[1]}.yaml`, rules)],
       alerting: { alertmanagers: [{ static_configs: [{ targets: [alertmanager.address] }] }] },
     }),
   );

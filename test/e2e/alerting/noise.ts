@@ -1,4 +1,5 @@
 // What must be one alert, or none.
+import { EPOCH } from '../../support/objects.ts';
 import { restartAt } from './exporters.ts';
 import { BEFORE, belowFloor, down, stalled } from './incidents.ts';
 import { fires, WEB } from './promtool.ts';
@@ -65,7 +66,7 @@ export const LOOPS = {
       down(3.5, {
         to: 7.5,
         minute: 7,
-        summary: 'shop/web has no available pod.',
+        summary: 'shop/web went down.',
         mentions: ['between crashes'],
       }),
     ],
@@ -76,35 +77,95 @@ export const LOOPS = {
   },
 };
 
-const times = (count) => (items) =>
-  Array.from({ length: count }, (_, index) =>
-    JSON.parse(JSON.stringify(items).replaceAll('shop', `shop${index}`)),
-  ).flat();
-export const storm = (count) => [
-  [BEFORE, is.serving({ edit: times(count) })],
-  [0, is.outage({ edit: times(count) })],
-];
-const each = (count) =>
-  Array.from({ length: count }, (_, index) => down(3.5, { labels: { ...WEB, namespace: `shop${index}` } }));
+const upTo = (count) => [...Array(count).keys()];
+/** `count` Deployments, each in its own namespace. A step is a minute, and those that are down from then on. */
+function downAmong(count, ...steps) {
+  const storyOf = (index) =>
+    [[BEFORE, []], ...steps].map(([minute, lost]) => [
+      minute,
+      lost.includes(index) ? is.outage() : is.serving(),
+    ]);
+  const timelines = upTo(count).map((index) => is.objectsOf(storyOf(index)));
+  const itemsAt = (minute) =>
+    timelines.flatMap((timeline, index) => {
+      const [, items] = timeline.findLast(([from]) => from < minute);
+      return JSON.parse(JSON.stringify(items).replaceAll('shop', `shop${index}`));
+    });
+  return { epoch: EPOCH, itemsAt };
+}
+export const storm = (count) => downAmong(count, [0, upTo(count)]);
+const inShop = (index) => ({ labels: { ...WEB, namespace: `shop${index}` } });
+const many = (from, more?) => fires('ManyDeploymentsDown', 'critical', from, { labels: {}, ...more });
+const withOthers = (from, more) => fires('DeploymentDownWithOthers', 'warning', from, more);
+const separately = (from, more) => fires('DeploymentDownSeparately', 'critical', from, more);
+const each = (count, alert = down) => upTo(count).map((index) => alert(3.5, inShop(index)));
 
 const muted = (value) => ({ metadata: { annotations: { 'rollout-census/mute': value } } });
 const mutedFrom = (minute, value) => [...HEALTHY, [0, is.badImage()], [minute, is.badImage(muted(value))]];
 
 export const STEERING = {
   'a healthy Deployment has nothing recorded': { story: HEALTHY, recordsNothing: true, alerts: [] },
-  'nine Deployments down are no storm': { story: storm(9), minutes: 5, alerts: each(9) },
+  'nine Deployments down are no storm': { replay: storm(9), minutes: 5, alerts: each(9) },
   'ten are': {
-    story: storm(10),
+    replay: storm(10),
     minutes: 5,
     alerts: [
       ...each(10),
-      fires('ManyDeploymentsDown', 'critical', 3.5, {
-        labels: {},
-        summary: '10 Deployments have lost every pod.',
+      ...each(10, withOthers),
+      many(3.5, {
+        summary: 'At least 10 Deployments went down.',
         status_page: '/',
         description:
-          '10 Deployments in 10 namespaces lost pods together, from 2030-01-01T00:00:01Z. So many at once usually share a cause: nodes, the network, a registry or a common dependency.',
+          '10 Deployments in 10 namespaces lost pods together at 00:00 UTC. Check what they share: nodes, the network, a registry or a database.',
       }),
+    ],
+  },
+  'a storm fires with its first alert, though most went down later': {
+    replay: downAmong(10, [0, [0]], [0.5, upTo(10)]),
+    minutes: 6,
+    alerts: [
+      many(3.5),
+      ...upTo(10).flatMap((index) => [down, withOthers].map((one) => one(index ? 4 : 3.5, inShop(index)))),
+    ],
+  },
+  'a storm stays for five minutes, and its last Deployment is not called resolved with it': {
+    replay: downAmong(10, [0, upTo(10)], [4, [0]]),
+    minutes: 14,
+    alerts: [
+      many(3.5, { to: 11.5 }),
+      down(3.5, inShop(0)),
+      withOthers(3.5, {
+        ...inShop(0),
+        minute: 13,
+        summary: 'shop0/web went down, with many others.',
+        mentions: ['Nothing is serving.'],
+      }),
+      ...upTo(10)
+        .slice(1)
+        .flatMap((index) => [down, withOthers].map((one) => one(3.5, { ...inShop(index), to: 6.5 }))),
+    ],
+  },
+  'an outage long after a storm began is no part of it': {
+    replay: downAmong(11, [0, upTo(10)], [6, upTo(11)]),
+    minutes: 12,
+    alerts: [
+      many(3.5),
+      ...each(10),
+      ...each(10, withOthers),
+      down(9.5, inShop(10)),
+      separately(9.5, { ...inShop(10), summary: 'shop10/web went down.', mentions: ['Nothing is serving.'] }),
+    ],
+  },
+  'nor is one from long before': {
+    replay: downAmong(10, [0, [0]], [7, upTo(10)]),
+    minutes: 12,
+    alerts: [
+      many(9.5),
+      down(3.5, inShop(0)),
+      separately(9.5, inShop(0)),
+      ...upTo(10)
+        .slice(1)
+        .flatMap((index) => [down, withOthers].map((one) => one(10.5, inShop(index)))),
     ],
   },
   'a mute ends an alert': { story: mutedFrom(15, 'true'), alerts: [stalled(11.5, { to: 16.5 })] },
@@ -113,7 +174,7 @@ export const STEERING = {
     story: mutedFrom(5, 'until Monday'),
     alerts: [
       stalled(11.5, {
-        summary: 'The rollout of shop/web has stalled.',
+        summary: 'shop/web: the rollout stalled.',
         mentions: ['rollout-census/mute annotation is neither true nor a time'],
       }),
     ],

@@ -64,7 +64,8 @@ function annotationTest({ alertname, from, labels, says: { minute = from, mentio
   if (mentions) {
     const listedAt = ({ values }) => Math.max(...values.slice(0, (LEAD + minute) / STEP + 1));
     const [latest] = [...series.values()]
-      .filter(({ labels: own }) => own.message && own.cluster === labels.cluster)
+      .filter(({ labels: own }) => own.way_back && own.cluster === labels.cluster)
+      .filter(({ labels: own }) => own.namespace === labels.namespace)
       .sort((a, b) => listedAt(b) - listedAt(a));
     for (const words of mentions) expect(latest.labels.message).toContain(words);
     annotations.description = latest.labels.message;

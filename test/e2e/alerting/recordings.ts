@@ -8,12 +8,13 @@ import { fires } from './promtool.ts';
 
 const PODS = { settings: { pods: true } };
 const FAILURE = /ErrImage|InvalidImageName|ConfigError|"exitCode":[1-9]/;
+const SERVES = 'The previous release (app:1) still serves 1 of 1 pods.';
 /** What the message must say: the cause, what changed and what still serves. */
 const MENTIONS = {
-  'crash-loop': ['is crashing: exit code 3', 'command added', 'Revision 1 (app:1) still serves 1 of 1'],
-  'image-not-found': ['cannot pull its image', 'app:1 → localhost:5000/app:404', 'Revision 1 (app:1) still'],
-  'missing-secret': ['Secret db does not exist', 'env DB_PASSWORD added', 'Revision 1 still serves'],
-  'out-of-memory': ['runs out of memory', '24Mi', 'Revision 1 still serves'],
+  'crash-loop': ['is crashing: exit code 3', 'command added', SERVES],
+  'image-not-found': ['cannot pull its image', '(app:404)', SERVES],
+  'missing-secret': ['Secret db does not exist', 'env DB_PASSWORD added', SERVES],
+  'out-of-memory': ['runs out of memory', '24Mi', SERVES],
 };
 
 const labelsOf = ({ name }) => ({ namespace: name, deployment: 'web' });
@@ -51,7 +52,7 @@ function caseOf(recording) {
         ).failing,
     ) - 1;
   const says = MENTIONS[name] && {
-    summary: `The newest pods of ${name}/web cannot start or stay up.`,
+    summary: `${name}/web: pods failed to start or stay up.`,
     mentions: MENTIONS[name],
   };
   return {
