@@ -162,9 +162,17 @@ groups:
           <<: *message
           runbook_url: docs/runbook.md#deploymentchangeunobserved
 
-      # Needs --pods. The exporter has already waited for the failure to last.
+      # Needs --pods. The exporter has already waited for the failure to last. But a Deployment that has just gone
+      # down with others waits for DeploymentDown, or a storm would first send a message for each namespace.
       - alert: RolloutFailing
-        expr: max without (kind) (rollout_census:incident:seconds{kind="failing"} >= 0 * 60)
+        expr: |
+          max without (kind) (rollout_census:incident:seconds{kind="failing"} >= 0 * 60)
+          unless on (cluster, namespace, exported_namespace, deployment) (
+            rollout_census:incident:seconds{kind="outage"}
+            unless rollout_census:incident:seconds{kind="outage"} offset 2m
+            and on (cluster) rollout_census_shared_trouble_deployments{kind="onset"}
+            unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="RolloutFailing"}
+          )
         labels: { severity: warning }
         annotations:
           summary: >-

@@ -46,7 +46,9 @@ test.each(RULES.map((rule, index) => [rule.alert ?? rule.record, rule, index]))(
     const known = ['ALERTS', ...EXPORTED, ...RULES.slice(0, index).map(({ record }) => record)];
     expectKnown(expr, known);
     const kinds = [...expr.matchAll(/\bkind="(\w+)"/g)].map(([, kind]) => kind);
-    expect(kinds.filter((kind) => !(kind in INCIDENT_KINDS) && kind !== 'orphan')).toEqual([]);
+    expect(kinds.filter((kind) => !(kind in INCIDENT_KINDS) && !['orphan', 'onset'].includes(kind))).toEqual(
+      [],
+    );
     const named = [...expr.matchAll(/\balertname="(\w+)"/g)].map(([, name]) => name);
     expect(named.filter((name) => !RULES.some(({ alert }) => alert === name))).toEqual([]);
     const quoted = JSON.stringify(annotations).match(/[\w:]+(?=\{\w+=)/g) ?? [];

@@ -50,7 +50,7 @@ describe.concurrent('a message', () => {
     await alertmanager.raise({ ...stalled, endsAt: new Date() });
     expect(await nth(() => chats('one'), 2)).toMatchObject({
       title: 'Resolved: [one] shop/web is in trouble.',
-      text: 'Resolved: shop/web',
+      text: 'Resolved: shop/web\nhttps://census.example/deployments/shop/web',
     });
   });
 

@@ -244,8 +244,14 @@ spec:
               (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
               $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
               | query }}{{ .Labels.way_back }}{{ end }}'
-          expr: max without (kind) (rollout_census:incident:seconds{kind="failing"} >= 0
-            * 60)
+          expr: |
+            max without (kind) (rollout_census:incident:seconds{kind="failing"} >= 0 * 60)
+            unless on (cluster, namespace, exported_namespace, deployment) (
+              rollout_census:incident:seconds{kind="outage"}
+              unless rollout_census:incident:seconds{kind="outage"} offset 2m
+              and on (cluster) rollout_census_shared_trouble_deployments{kind="onset"}
+              unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="RolloutFailing"}
+            )
           labels:
             severity: warning
         - alert: RolloutStalled

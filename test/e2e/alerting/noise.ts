@@ -1,4 +1,5 @@
 // What must be one alert, or none.
+import { crashes, podOf } from '../../explain/scene.ts';
 import { EPOCH } from '../../support/objects.ts';
 import { restartAt } from './exporters.ts';
 import { BEFORE, belowFloor, down, stalled } from './incidents.ts';
@@ -94,6 +95,16 @@ function downAmong(count, ...steps) {
   return { epoch: EPOCH, itemsAt };
 }
 export const storm = (count) => downAmong(count, [0, upTo(count)]);
+/** The same, with the Pods of those that are down, which crash. */
+function crashing({ epoch, itemsAt }) {
+  const podsOf = (owner) =>
+    upTo(4).map((index) => podOf(owner, index, () => crashes(-60), { from: -10_000 }));
+  const isDown = ({ kind, status }) => kind === 'ReplicaSet' && !status.readyReplicas;
+  return {
+    epoch,
+    itemsAt: (minute) => [...itemsAt(minute), ...itemsAt(minute).filter(isDown).flatMap(podsOf)],
+  };
+}
 const inShop = (index) => ({ labels: { ...WEB, namespace: `shop${index}` } });
 const many = (from, more?) => fires('ManyDeploymentsDown', 'critical', from, { labels: {}, ...more });
 const withOthers = (from, more) => fires('DeploymentDownWithOthers', 'warning', from, more);
@@ -168,6 +179,23 @@ export const STEERING = {
         .flatMap((index) => [down, withOthers].map((one) => one(10.5, inShop(index)))),
     ],
   },
+  ...Object.fromEntries(
+    [
+      [2, 1.5],
+      [3, 3.5],
+    ].map(([count, minute]) => [
+      `${count} Deployments that crash together are failing at minute ${minute}`,
+      {
+        replay: crashing(storm(count)),
+        exporters: [{ settings: { pods: true } }],
+        minutes: 5,
+        alerts: [
+          ...each(count),
+          ...upTo(count).map((index) => fires('RolloutFailing', 'warning', minute, inShop(index))),
+        ],
+      },
+    ]),
+  ),
   'a mute ends an alert': { story: mutedFrom(15, 'true'), alerts: [stalled(11.5, { to: 16.5 })] },
   'a mute runs out': { story: mutedFrom(5, '2030-01-01T00:20:00Z'), alerts: [stalled(21)] },
   'a mute that cannot be read mutes nothing, and the alert says so': {
