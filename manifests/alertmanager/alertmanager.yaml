@@ -26,6 +26,8 @@ route:
         - &by-the-hundred
           matchers: ['alertname =~ "DeploymentDownWithOthers|DeploymentBelowFloor"']
           group_by: [cluster, alertname]
+          # Long enough for the stragglers of a storm to be named in it.
+          group_wait: 2m
         - &can-wait
           matchers: ['alertname =~ "RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusMalformedObjects"']
           repeat_interval: 4d

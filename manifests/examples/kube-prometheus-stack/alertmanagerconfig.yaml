@@ -42,6 +42,7 @@ spec:
             groupBy:
               - cluster
               - alertname
+            groupWait: 2m
           - matchers:
               - name: alertname
                 matchType: '=~'
@@ -62,6 +63,7 @@ spec:
         groupBy:
           - cluster
           - alertname
+        groupWait: 2m
       - matchers:
           - name: alertname
             matchType: '=~'
