@@ -275,7 +275,7 @@ describe.concurrent('how it ends', () => {
     const web = await deploy(cluster, `${namespace}/web`);
     await web.release('bad');
     const waiting = gate(namespace, ['--kubeconfig', cluster.admin, '--pods', '-o', 'markdown']);
-    await waiting.says('has 0 of 1');
+    await waiting.says('are still starting');
     if (cause === 'image_pull') {
       await failPods(cluster, namespace, 'bad', cause, 0);
       await waiting.says('pull');

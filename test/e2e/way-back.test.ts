@@ -29,7 +29,7 @@ describe.concurrent('when the release is not at fault', () => {
     };
     expect([await withPods.stalledAt('restart', 2), await stalledAt('restart', 2)]).toMatchObject([
       expected,
-      { suspect: null, rollbackTo: null, noWayBack: expect.stringContaining('has the same template') },
+      { suspect: null, rollbackTo: null, noWayBack: expect.stringContaining('is the same but for a restart') },
     ]);
   });
 
@@ -61,7 +61,7 @@ describe.concurrent('when the release is not at fault', () => {
     expect(row).toMatchObject({ suspect: { kind: 'node', name: 'sick' }, rollbackTo: null });
     expect(row.noWayBack).toMatch(/kubectl describe node sick$/);
     await cluster.api('POST', '/api/v1/nodes', { metadata: { name: 'sick' } });
-    await shell(row.noWayBack.split(': ')[1]);
+    await shell(row.noWayBack.split(': ').at(-1));
     expect(await stalledAt('node', 2)).toMatchObject({ suspect: null, rollbackTo: { revision: 1 } });
   });
 });
