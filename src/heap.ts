@@ -1,18 +1,14 @@
 // V8's defaults suit a busy server with memory to spare. This process holds one census and is mostly idle.
+// Flags are set here, and not on the command line, so that they apply however the program is started.
 import { setFlagsFromString } from 'node:v8';
 
+/** Each figure is for 5,000 Deployments, with the flags above it set. */
 const FLAGS = [
-  // Left alone, garbage grows to several times the live data, which doubles the memory of a large census.
+  // Keeps the young generation small. Peak RSS on Node 24 falls from 377 to 261 MiB, at no clear cost in CPU.
   '--semi-space-growth-factor=1',
-  '--heap-growing-percent=15',
-  // Rows that are replaced one by one leave holes, which V8 closes only while it optimises for size.
-  '--optimize-for-size',
-  // With this on, the heap overshoots that bound whenever all the ReplicaSets are listed again.
-  '--no-allocation-site-pretenuring',
-  // On so small a young generation, helper threads cost more than they save, and free buffers late.
-  '--no-parallel-scavenge',
-  '--no-concurrent-array-buffer-sweeping',
-  // Each of the compiler's threads keeps the memory of the largest function that it has optimised.
+  // Collects garbage before it is several times the live data. On Node 20, 249 MiB become 193, for an eighth more CPU.
+  '--heap-growing-percent=30',
+  // The compiler does less. Decoding, stepping and rendering a first census take 1.9 s of CPU instead of 2.2 s.
   '--max-inlined-bytecode-size-cumulative=200',
 ];
 

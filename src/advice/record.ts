@@ -106,9 +106,10 @@ function wasSeenToBegin(incident: Incident, { status, diagnosis }: History): boo
 
 /** Pods that are on their way back say nothing of why they went. */
 function betterOf(earlier: Blame | undefined, blame: Blame): Blame {
-  if (!earlier?.cause || blame.suspect || blame.cause?.reason === earlier.cause.reason) return blame;
-  const saysLess = earlier.suspect ?? ['starting', 'not_ready', undefined].includes(blame.cause?.reason);
-  return saysLess ? earlier : blame;
+  const reason = blame.cause?.reason;
+  if (!earlier?.cause || reason === earlier.cause.reason) return blame;
+  if (reason === undefined || reason === 'starting') return earlier;
+  return !blame.suspect && (earlier.suspect ?? reason === 'not_ready') ? earlier : blame;
 }
 
 function howItEnded({ troubled }: Recorded['record'], { status, revisions }: History): EndedBy {

@@ -16,10 +16,9 @@ export function readBytes(
   room: Room = { bytes: Buffer.alloc(0) },
   onBytes?: (count: number) => void,
 ): Promise<Buffer | null> {
-  return new Promise((resolve, reject) => {
-    let size = 0;
+  let size = 0;
+  return new Promise<Buffer | null>((resolve, reject) => {
     stream.on('data', (chunk: Buffer) => {
-      onBytes?.(chunk.length);
       if (size + chunk.length > most) {
         resolve(null);
         stream.destroy();
@@ -33,5 +32,5 @@ export function readBytes(
       size += chunk.copy(room.bytes, size);
     });
     finished(stream, { writable: false }).then(() => resolve(room.bytes.subarray(0, size)), reject);
-  });
+  }).finally(() => onBytes?.(size));
 }

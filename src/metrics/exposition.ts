@@ -13,16 +13,15 @@ export type Exposition = (snapshot: Snapshot, zipped: boolean) => Promise<Buffer
 
 export function createExposition(own: Registry, settings: MetricSettings): Exposition {
   const render = snapshotRenderer(settings);
-  let last: { snapshot: Snapshot; at: number; text: Buffer[]; zipped?: Promise<Buffer> } | undefined;
+  let last: { snapshot: Snapshot; at: number; text?: Buffer[]; zipped?: Promise<Buffer> } | undefined;
+  const whole = async (text: Buffer[]): Promise<Buffer[]> => [...text, Buffer.from(await own.metrics())];
   return async (snapshot, zipped) => {
     const at = performance.now();
-    if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT)
-      last = { snapshot, at, text: render(snapshot) };
-    const { text } = last;
-    const whole = async (): Promise<Buffer[]> => [...text, Buffer.from(await own.metrics())];
-    if (!zipped) return whole();
-    return [
-      await (last.zipped ??= whole().then((pieces) => promisify(gzip)(Buffer.concat(pieces), { level: 1 }))),
-    ];
+    if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT) last = { snapshot, at };
+    if (!zipped) return whole((last.text ??= render(snapshot)));
+    last.zipped ??= whole(render(snapshot)).then((text) =>
+      promisify(gzip)(Buffer.concat(text), { level: 1 }),
+    );
+    return [await last.zipped];
   };
 }

@@ -1,7 +1,14 @@
 // Every series that comes from a snapshot. A value of null is unknown, and has no sample.
 import { failureOf } from '../advice/failed.js';
 import { isRecorded, lastBlame } from '../advice/record.js';
-import { durationOf, hasEnded, lastTimeOf, rollingBackTo } from '../history/revision.js';
+import {
+  durationOf,
+  hasEnded,
+  isRecent,
+  lastTimeOf,
+  rollingBackTo,
+  wasCutShort,
+} from '../history/revision.js';
 import { stallsAt } from '../history/rollout.js';
 import { isRecovering } from '../history/since.js';
 import { HOUR } from '../history/times.js';
@@ -33,8 +40,12 @@ function perLiveSet(count: 'desired' | 'available'): PerRow {
 }
 
 function failuresOf(row: Row): { since: number; until: number | null; labels: Record<string, string> }[] {
-  const mayHaveAny = row.incidents.length > 0 || row.revisions.some(({ returnsTo }) => returnsTo !== null);
-  return (mayHaveAny && !row.status.list.isDump ? row.revisions : []).flatMap((revision) => {
+  const { revisions, status } = row;
+  // Whatever came before a release that has stood for a day was mended long ago.
+  const old = revisions.findIndex(
+    (one) => !isRecent(one, status.list.to) && !wasCutShort(one) && one.kind !== 'restart',
+  );
+  return (status.list.isDump ? [] : revisions.slice(0, old + 1 || undefined)).flatMap((revision) => {
     const failure = failureOf(revision, row);
     return failure
       ? { ...failure, labels: { revision: String(revision.number), kind: revision.kind ?? 'unknown' } }

@@ -25,7 +25,10 @@ export async function lookAtTemplates(
   now: number,
   shows?: ShowsChanges,
 ): Promise<void> {
-  const forAdvice = worstFirst(rows.filter(({ advice }) => advice.comparesWith)).flatMap(pairForAdvice);
+  // Long after a release, and with no cause to explain, no advice depends on what it changed.
+  const needsThem = ({ advice, diagnosis }: Row): boolean =>
+    !!advice.comparesWith && (look.readsAll || advice.followsRelease || !!diagnosis.cause);
+  const forAdvice = worstFirst(rows.filter(needsThem)).flatMap(pairForAdvice);
   const taken = new Map(forAdvice.map(({ row, pair }) => [row, pair]));
   const forHistory = rows
     .flatMap((row) => (shows ? pairsForHistory(row, now, shows) : []))

@@ -203,6 +203,13 @@ describe('the record', () => {
     expect(downOf(...outage, [9900 + 86_400])).toBeUndefined();
   });
 
+  test('keeps its cause when the suspect stands on a list that is torn', () => {
+    const torn = { look: {}, status: { replicas: 3 } };
+    expect(downOf(...released, lost(9000, CRASHING), [9030, torn]).cause).toMatchObject({
+      reason: 'crash_loop',
+    });
+  });
+
   test.each([
     [null, []],
     ['recovery', [finished(200), [300]]],
