@@ -64,7 +64,8 @@ const SETTLING = 1200;
 const WARM_UP = 4;
 
 /**
- * The mean cost of one refresh and one scrape. All contenders meet the same changes, and take turns: the others are
+ * The mean cost of one refresh and one scrape. The control plane's is the median, since it collects garbage at any time.
+ * All contenders meet the same changes, and take turns: the others are
  * frozen, and nothing is written meanwhile, so that the control plane works for one alone.
  */
 export async function cycles(cluster, contenders, size, kinds, rounds) {
@@ -107,7 +108,8 @@ export async function cycles(cluster, contenders, size, kinds, rounds) {
       }
       assert.equal(seen.size, 1, 'The contenders disagree about the fleet.');
     }
-    for (const [name, list] of Object.entries(costs)) results[`${kind}: ${name}`] = means(list);
+    for (const [name, list] of Object.entries(costs))
+      results[`${kind}: ${name}`] = { ...means(list), serverCpu: median(list.map((one) => one.serverCpu)) };
   }
   for (const exporter of Object.values(exporters)) await exporter.stop();
   return results;

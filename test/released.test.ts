@@ -1,4 +1,4 @@
-// What versions 0.1.0 to 0.3.0 made public. Users' scripts, queries and values files hold these names, so add to the
+// What versions 0.1.0 to 0.4.0 made public. Users' scripts, queries and values files hold these names, so add to the
 // lists when a version is released, and never change or remove an entry.
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
@@ -16,12 +16,14 @@ const words = (text) => text.trim().split(/\s+/).filter(Boolean);
 const missing = (released, present) => released.filter((name) => !present.includes(name));
 
 const COMMON_FLAGS = `--kubeconfig --context -n --namespace -A --all-namespaces -l --selector --from-file
-  --stall-after --request-timeout --refresh-timeout --sweep-interval --concurrency --log.level -V --version --pods`;
+  --stall-after --request-timeout --refresh-timeout --sweep-interval --concurrency --log.level -V --version --pods
+  --events`;
 const FLAGS = {
   serve:
     '--web.listen-address --web.config.file --interval --max-age --deployment-labels --web.external-url --mute-namespaces',
   check: `-o --output --findings --fail-on --wait --timeout --interval -f --filename -R --recursive --expect-image
-    --until --soak --all-workloads --tolerate --ignore-field`,
+    --until --soak --all-workloads --tolerate --ignore-field --no-all-workloads --no-pods --no-events`,
+  history: '--since --until -o --output',
 };
 const TAGS = `surge_over stale stalled floor_breach down degraded blocked pending paused recreate quiet
   deleting orphan_rs failing`;
@@ -35,6 +37,8 @@ const ROUTES = {
   '/rollouts': 'text/html',
   '/api/v1/rollouts?outcome=completed&failed=true&kind=release&since=2030-01-01T00:00:00Z&until=2031-01-01T00:00:00Z':
     'application/json',
+  '/incidents': 'text/html',
+  '/api/v1/incidents?kind=down&since=2030-01-01T22:33Z&shared=node-1': 'application/json',
   '/metrics': 'text/plain',
   '/healthz': 'text/plain',
   '/readyz': 'text/plain',
@@ -49,9 +53,10 @@ const JSON_FIELDS = {
     maxSurge maxUnavailable progressing revision rolling rollback rolloutStart lastProgress stallDeadline
     stalledSince stalledReason blockedBy managedBy newReplicaSet oldReplicaSets rollbackTo summary
     labels since lostPods severity muted mute cause causeUnknown failingSince changes noWayBack recovering suspect
-    podsUnread changeCause writtenBy`,
+    podsUnread changeCause writtenBy eventsUnread`,
   'deployments.since.': 'down floor_breach blocked pending paused',
   'deployments.changes.': 'field kind from to',
+  'deployments.cause.': 'reason container pods pod restarts detail',
   'deployments.suspect.': 'kind name evidence',
   'deployments.rollbackTo.steps.': 'caption command',
   'deployments.progressing.': 'status reason',
@@ -100,6 +105,7 @@ const METRICS = {
   rollout_census_incident_message_timestamp_seconds: 'namespace deployment message page way_back',
   rollout_census_deployment_suspect: 'namespace deployment kind',
   rollout_census_rollout_failed_seconds: 'namespace deployment revision kind label_team',
+  rollout_census_incident_start_timestamp_seconds: 'namespace deployment kind cause suspect label_team',
   rollout_census_closer_look_failures_total: 'reason',
   process_cpu_seconds_total: '',
   process_resident_memory_bytes: '',
@@ -108,11 +114,13 @@ const METRICS = {
 };
 /** These have series only in a story of their own. The tests of those stories hold their labels. */
 const RARE_METRICS = `deployment_cause deployment_muted deployment_mute_mistake deployment_recovering pods_up
-  incident_absent_timestamp_seconds rollout_ended_seconds shared_trouble_deployments`;
+  incident_absent_timestamp_seconds rollout_ended_seconds shared_trouble_deployments rollout_mended_seconds`;
 const ROLLOUT_FIELDS = `namespace name revision images labels outcome returnsTo startedAt endedAt durationSeconds kind
-  failed changes changeCause writtenBy stalledSeconds downSeconds`;
+  failed changes changeCause writtenBy stalledSeconds downSeconds cause endedBy`;
+const INCIDENT_FIELDS =
+  'namespace name labels revision kind startedAt endedAt startIsExact suspect cause endedBy';
 const CAUSES =
-  'image_pull container_config out_of_memory crash_loop unschedulable not_ready starting rejected';
+  'image_pull container_config out_of_memory crash_loop unschedulable not_ready starting rejected evicted volume';
 const OUTCOMES = 'completed rolled_back superseded';
 const FAILURE_REASONS = `unauthorized forbidden credentials throttled expired timeout connection tls
   server_error bad_response too_large file internal`;
@@ -126,6 +134,8 @@ const ALERTS = [
   ['DeploymentBelowFloor', 'warning', 'summary description status_page runbook_url way_back'],
   ['RolloutLeftPaused', 'info', 'summary description status_page runbook_url way_back'],
   ['RolloutFailing', 'warning', 'summary description status_page runbook_url way_back'],
+  ['DeploymentDownWithOthers', 'warning', 'summary description status_page runbook_url way_back'],
+  ['DeploymentDownSeparately', 'critical', 'summary description status_page runbook_url way_back'],
   ['ManyDeploymentsDown', 'critical', 'summary description status_page runbook_url'],
   ['ReplicaSetOrphaned', 'info', 'summary description runbook_url'],
   ['RolloutCensusBlind', 'warning', 'summary description runbook_url'],
@@ -143,7 +153,7 @@ const CHART_VALUES = `global enabled image.repository image.tag image.digest ima
   dashboard.namespace dashboard.labels dashboard.annotations networkPolicy.enabled networkPolicy.from
   networkPolicy.egress podDisruptionBudget.enabled pods.enabled muteNamespaces externalUrl service.annotations
   ingress.enabled ingress.host ingress.className ingress.annotations ingress.tlsSecret prometheusRule.alertLabels
-  prometheusRule.runbookUrl prometheusRule.alerts prometheusRule.plainFile`;
+  prometheusRule.runbookUrl prometheusRule.alerts prometheusRule.plainFile events.enabled`;
 
 const stalled = () =>
   family({
@@ -271,13 +281,15 @@ test('the metrics, their labels and the fixed values of those', async () => {
   expect(missing(words(`${OUTCOMES} ${FAILURE_REASONS} new old deadline_exceeded`), values)).toEqual([]);
 });
 
-test("the rarer metrics, the causes and a rollout's fields", async () => {
+test('the rarer metrics, the causes, and the fields of rollouts and incidents', async () => {
   const names = FAMILIES.map(({ name }) => name.replace('rollout_census_', ''));
   const exporter = await serve((await apiServer(stalled())).args);
   const { rollouts } = JSON.parse((await exporter.get('/api/v1/rollouts')).text);
   expect(missing(words(RARE_METRICS), names)).toEqual([]);
   expect(missing(words(CAUSES), CAUSE_REASONS)).toEqual([]);
   expect(missing(words(ROLLOUT_FIELDS), paths(rollouts))).toEqual([]);
+  const { incidents, watchingSince } = JSON.parse((await exporter.get('/api/v1/incidents')).text);
+  expect([missing(words(INCIDENT_FIELDS), paths(incidents)), typeof watchingSince]).toEqual([[], 'string']);
 });
 
 test.each(ALERTS)('the alert %s is %s', (name, severity, annotations) => {

@@ -29,7 +29,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: rollout-census
-          image: 'rollout-census:0.3.0'
+          image: 'rollout-census:0.4.0'
           imagePullPolicy: IfNotPresent
           args:
             - serve

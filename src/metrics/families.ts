@@ -1,21 +1,12 @@
 // Every series that comes from a snapshot. A value of null is unknown, and has no sample.
-import { failureOf } from '../advice/failed.js';
-import { isRecorded, lastBlame } from '../advice/record.js';
-import {
-  durationOf,
-  hasEnded,
-  isRecent,
-  lastTimeOf,
-  rollingBackTo,
-  wasCutShort,
-} from '../history/revision.js';
+import { rollingBackTo } from '../history/revision.js';
 import { stallsAt } from '../history/rollout.js';
 import { isRecovering } from '../history/since.js';
-import { HOUR } from '../history/times.js';
 import { isLive, MANAGED_BY_LABEL } from '../model/objects.js';
 import { countTags, hasData, type ScopeStatus } from '../refresh/snapshot.js';
 import type { Row } from '../track/row.js';
 import { releaseContainer } from '../words/release.js';
+import { HISTORY_METRICS } from './history.js';
 import { INCIDENT_METRICS } from './incidents.js';
 import type { Metric, PerRow, PerSnapshot } from './metric.js';
 
@@ -37,20 +28,6 @@ function perLiveSet(count: 'desired' | 'available'): PerRow {
       }
     },
   };
-}
-
-function failuresOf(row: Row): { since: number; until: number | null; labels: Record<string, string> }[] {
-  const { revisions, status } = row;
-  // Whatever came before a release that has stood for a day was mended long ago.
-  const old = revisions.findIndex(
-    (one) => !isRecent(one, status.list.to) && !wasCutShort(one) && one.kind !== 'restart',
-  );
-  return (status.list.isDump ? [] : revisions.slice(0, old + 1 || undefined)).flatMap((revision) => {
-    const failure = failureOf(revision, row);
-    return failure
-      ? { ...failure, labels: { revision: String(revision.number), kind: revision.kind ?? 'unknown' } }
-      : [];
-  });
 }
 
 function perScope(value: (scope: ScopeStatus) => number | null): PerSnapshot {
@@ -230,54 +207,6 @@ export const FAMILIES: readonly Metric[] = [
     help: 'Objects that could not be understood and are missing from the census.',
     ...perScope(({ hasData, malformed }) => (hasData ? malformed.length : null)),
   },
-  {
-    name: 'rollout_census_rollout_ended_seconds',
-    help: 'For an hour after a rollout ends, how long it took; NaN if unknown.',
-    copiesLabels: true,
-    ofRow({ revisions, status: { list } }, emit) {
-      for (const revision of revisions) {
-        if (hasEnded(revision) && (lastTimeOf(revision) ?? 0) > list.to - HOUR)
-          emit(durationOf(revision) ?? NaN, {
-            revision: String(revision.number),
-            outcome: String(revision.outcome),
-            kind: revision.kind ?? 'unknown',
-            ...(revision.returnsTo !== null && { undoes: String((revision.number ?? 0) - 1) }),
-          });
-        // The ones before it had ended when it began.
-        if ((revision.startedAt ?? Infinity) < list.to - HOUR) break;
-      }
-    },
-  },
-  {
-    name: 'rollout_census_rollout_failed_seconds',
-    help: 'How long ago a release failed, until its Deployment is whole again.',
-    copiesLabels: true,
-    ofRow(row, emit) {
-      for (const { since, until, labels } of failuresOf(row))
-        if (until === null) emit(Math.max(0, row.status.list.to - since) / 1000, labels);
-    },
-  },
-  {
-    name: 'rollout_census_rollout_mended_seconds',
-    help: 'For an hour after a failed release is mended, how long that took; NaN if unknown.',
-    copiesLabels: true,
-    ofRow(row, emit) {
-      for (const { since, until, labels } of failuresOf(row))
-        if (until !== null && until > row.status.list.to - HOUR)
-          emit(Math.max(0, until - since) / 1000, labels);
-    },
-  },
-  {
-    name: 'rollout_census_incident_start_timestamp_seconds',
-    help: 'When each incident began that is not over, with its cause and suspect.',
-    copiesLabels: true,
-    ofRow({ incidents }, emit) {
-      for (const incident of incidents.filter(isRecorded).filter(({ endedAt }) => endedAt === null)) {
-        const { cause, suspect } = lastBlame(incident) ?? {};
-        const { kind, startedAt } = incident;
-        emit(seconds(startedAt), { kind, cause: cause?.reason ?? '', suspect: suspect?.kind ?? '' });
-      }
-    },
-  },
+  ...HISTORY_METRICS,
   ...INCIDENT_METRICS,
 ];

@@ -1,33 +1,20 @@
 // Holds the row of every Deployment, feeds each what is read, and gives the snapshot that every view reads.
-import { isDeepStrictEqual } from 'node:util';
 import { findOnsets } from '../advice/onset.js';
 import { serverClock } from '../kube/server-clock.js';
 import { asReadError, ReadError, type Source } from '../kube/source.js';
-import type { ListTime } from '../model/list-time.js';
 import { narrow, type Narrowing } from '../model/narrow.js';
-import type { Family, Listing } from '../model/objects.js';
 import { describeFailure, describeScope } from '../model/scope.js';
 import { steadyNow } from '../text/time.js';
 import { eventsBetween, type RolloutEvent } from '../track/events.js';
 import { isActive, type Row } from '../track/row.js';
-import { step, stepDeleted, stepWithOnset, type Settings } from '../track/step.js';
+import { step, stepWithOnset, type Settings } from '../track/step.js';
 import { attempt, shareOf, type Look } from './closer-look.js';
 import { awaitingEvents, lookAtEvents } from './event-look.js';
 import { lookAtPods } from './pod-look.js';
-import {
-  assemble,
-  byName,
-  incidentsOf,
-  orphanOf,
-  type Orphan,
-  type ScopeStatus,
-  type Snapshot,
-} from './snapshot.js';
+import { stepRows, type Rows } from './rows.js';
+import { assemble, orphanOf, type Orphan, type ScopeStatus, type Snapshot } from './snapshot.js';
 import { staleAnswerFilter } from './stale-answers.js';
 import { lookAtTemplates, type ShowsChanges } from './template-look.js';
-
-/** Of a scope: how many deleted Deployments are kept for their incidents. */
-const MOST_DELETED = 1000;
 
 export interface MonitorSettings extends Narrowing, Settings {
   source: Source;
@@ -64,14 +51,11 @@ export interface Monitor {
   snapshot: () => Snapshot;
 }
 
-interface Scope {
+/** Its rows and orphans are those of its last good list. */
+interface Scope extends Rows {
   status: ScopeStatus;
   timeOf: ReturnType<typeof serverClock>;
-  /** The Deployments of its last good list, under their UIDs and in the order of their names, and its orphans. */
-  rows: Map<string, Row>;
   orphans: Orphan[];
-  /** Oldest first. */
-  deleted: Row[];
   /** Those that are not asked about and lack pods. They are never shown, but may prove a wider outage. */
   leftOut: Row[];
   /** On the steady clock: the end of that list, and when Pods were last asked for. */
@@ -103,50 +87,6 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     return row;
   }
 
-  function nextRow(before: Row | undefined, listed: Family, list: ListTime): Row {
-    if (!before) return announce(before, step(before, listed, list, settings));
-    const { deployment, sets } = before.status;
-    // A source gives a Deployment that has not changed as the same objects. Most have not, and need no step.
-    if (listed.deployment === deployment && listed.sets === sets && list.to < before.restsUntil)
-      return before;
-    const known = { deployment, sets };
-    // No time passes in a dump.
-    if (list.isDump)
-      return isDeepStrictEqual(known, listed)
-        ? before
-        : announce(before, step(undefined, listed, list, settings));
-    // An answer that is dropped still has to move the row's times with the clock.
-    const family = unlessStale(known, listed, steady()) ?? (list.clockJump ? known : null);
-    return family ? announce(before, step(before, family, list, settings)) : before;
-  }
-
-  /** Gives the rows of those that are no longer listed. */
-  function stepAll(scope: Scope, families: Family[], list: ListTime): Row[] {
-    const { rows } = scope;
-    const known = rows.size;
-    for (const family of families) {
-      const before = rows.get(family.deployment.uid);
-      const row = nextRow(before, family, list);
-      if (row !== before) rows.set(family.deployment.uid, row);
-    }
-    if (rows.size === known && families.length === known) return [];
-    const listed = new Set(families.map(({ deployment }) => deployment.uid));
-    const inOrder = [...rows].sort(([, a], [, b]) => byName(a.status.deployment, b.status.deployment));
-    scope.rows = new Map(inOrder.filter(([uid]) => listed.has(uid)));
-    return inOrder.filter(([uid]) => !listed.has(uid)).map(([, row]) => row);
-  }
-
-  /** One that --selector no longer picks, or that cannot be understood, has not been deleted. */
-  function deletedAmong(missing: Row[], { families, malformed }: Listing, list: ListTime): Row[] {
-    if (missing.length === 0) return [];
-    const present = new Set(
-      [...families.map(({ deployment }) => deployment), ...malformed].map(({ uid }) => uid),
-    );
-    return missing
-      .filter(({ status, incidents }) => incidents.length > 0 && !present.has(status.deployment.uid))
-      .map((row) => announce(row, stepDeleted(row, list, settings)));
-  }
-
   /** Only the whole fleet shows a wider outage, so this follows whatever can show that pods were lost. */
   function markOnsets(): void {
     const all = [...scopes.values()];
@@ -169,10 +109,7 @@ export function createMonitor(settings: MonitorSettings): Monitor {
     scope.listedAt = steady();
     const list = scope.timeOf(listing, { from, to: scope.listedAt, wall: wall() });
     list.afterFailure = !scope.status.up;
-    const missing = stepAll(scope, families, list);
-    scope.deleted = [...scope.deleted, ...(list.isDump ? [] : deletedAmong(missing, whole, list))]
-      .filter((row) => !scope.rows.has(row.status.deployment.uid) && incidentsOf([row], list.to).length > 0)
-      .slice(-MOST_DELETED);
+    stepRows(scope, { list, families, whole, settings, now: scope.listedAt, unlessStale, announce });
     scope.leftOut = (whole.families.length > families.length ? whole.families : [])
       .filter(
         ({ deployment: { uid, counts, desired } }) => !scope.rows.has(uid) && (counts?.ready ?? 0) < desired,

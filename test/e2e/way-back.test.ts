@@ -29,7 +29,11 @@ describe.concurrent('when the release is not at fault', () => {
     };
     expect([await withPods.stalledAt('restart', 2), await stalledAt('restart', 2)]).toMatchObject([
       expected,
-      { suspect: null, rollbackTo: null, noWayBack: expect.stringContaining('is the same but for a restart') },
+      {
+        suspect: null,
+        rollbackTo: null,
+        noWayBack: expect.stringContaining('is the same but for a restart'),
+      },
     ]);
   });
 

@@ -5,7 +5,7 @@ import { listen } from '../../src/http/server.ts';
 import { OPEN } from '../../src/http/web-config.ts';
 import { parseSelector } from '../../src/model/selector.ts';
 import { createMonitor, refreshAll } from '../../src/refresh/monitor.ts';
-import { crashes, DAY, scene, serves, unready } from '../explain/scene.ts';
+import { crashes, creating, DAY, scene, serves, unready } from '../explain/scene.ts';
 import { apiServer } from '../support/api-server.ts';
 import { exporterClient } from '../support/client.ts';
 import { at, EPOCH } from '../support/objects.ts';
@@ -143,4 +143,12 @@ test('a Deployment that only leaves the selector is not said to be deleted', asy
   items[0].metadata = { ...items[0].metadata, labels: {}, resourceVersion: '99' };
   await list(OUTAGE + 230, items);
   expect(await incidents()).toEqual([]);
+});
+
+test('pods that were only replaced are told from pods that failed', async () => {
+  const { list, get } = await exporter();
+  await list(OUTAGE - 30, well('api'));
+  const pods = four(creating, { from: OUTAGE });
+  await list(OUTAGE + 10, scene({ name: 'api', finished: true, lostAt: OUTAGE, pods }));
+  expect(wordsOf((await get('/incidents')).text)).toContain('Pods that served were removed, as in a drain');
 });

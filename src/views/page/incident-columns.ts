@@ -30,6 +30,8 @@ export function incidentBlame({ gravest, incidents }: Episode): Html {
   const blame = lastBlame(gravest);
   const isBlocked = incidents.some(({ kind }) => kind === 'blocked');
   const otherwise = isBlocked ? 'Kubernetes refused to create its pods.' : 'The cause is not known.';
+  if (blame?.cause?.reason === 'starting' && gravest.lostPods && !blame.suspect)
+    return html`Pods that served were removed, as in a drain, and their replacements had yet to start.`;
   return html`${blame?.cause ? describeCause(blame.cause) : otherwise}
   ${blame?.suspect && html`<small>${describeBlame(blame)}</small>`}`;
 }

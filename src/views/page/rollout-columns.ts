@@ -35,7 +35,7 @@ export function rolloutOutcome({ row, rollout }: RecentRollout): Html {
   const ended = rollout.outcome === 'completed' && failed === false ? 'quiet' : 'plain';
   const tone = rollout.outcome === 'in_flight' && !row.tags.includes('quiet') ? severityOf(row) : ended;
   const outcome = describeOutcome(rollout, row);
-  return html`${failed ? html`<strong class="tag critical">failed</strong> <small>rollout ${outcome}</small>` : html`<span class="tag ${tone}">${outcome}</span>`}
+  return html`${failed ? html`<strong class="tag critical">failed</strong> ${rollout.outcome && html`<small>rollout ${outcome}</small>`}` : html`<span class="tag ${tone}">${outcome}</span>`}
   ${outcomeNotes(rollout, row).map((note) => html`<small>${note}</small> `)}
   ${failed === null && hasEnded(rollout) && html`<small>not known whether it failed</small>`}`;
 }
