@@ -91,7 +91,7 @@ export function recordIncidents(history: History, advice: Advice): readonly Inci
 function matters({ kind, lostPods, longest }: Incident, { status, diagnosis, rollout }: History): boolean {
   if (kind !== 'down' && kind !== 'floor_breach') return RECORDED_KINDS.some((one) => one === kind);
   const isOverdue = !rollout && (longest ?? 0) >= (status.deployment.deadlineSeconds ?? 600) * 1000;
-  return (lostPods ?? !rollout) || diagnosis.failing || !!rollout?.stall || isOverdue;
+  return diagnosis.failing || !!rollout?.stall || isOverdue || (lostPods ?? !rollout);
 }
 
 /** Null if this list adds nothing to what the record says. */

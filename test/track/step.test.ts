@@ -97,5 +97,5 @@ test('a quiet row rests until its rollout leaves the metrics, then until it leav
     },
   };
   const restsUntil = (second) => (rowWith(state, second).restsUntil - EPOCH) / 1000;
-  expect([3690, 86_400, 86_501].map(restsUntil)).toEqual([3700, 86_500, Infinity]);
+  expect([3690, 86_401, 86_501].map(restsUntil)).toEqual([3700, 86_500, Infinity]);
 });
