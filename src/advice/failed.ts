@@ -1,5 +1,5 @@
 // Which release failed. The history, its filters, the metrics and the scorecard all go by this.
-import { MOST_KEPT } from '../history/incidents.js';
+import { MOST_KEPT, type Incident } from '../history/incidents.js';
 import { hasEnded, lastTimeOf, sortTime, wasCutShort, type Revision } from '../history/revision.js';
 import type { History } from '../history/revisions.js';
 import { cameShortlyBefore, RECENT } from '../history/times.js';
@@ -12,9 +12,12 @@ export function hasFailed(revision: Revision, history: History): boolean | null 
   const { status, incidents, revisions } = history;
   const next = revisions.find((other) => other.number === (number ?? NaN) + 1);
   const mayHaveBeenUndone = next?.kind === null && !!next.set?.earlierRevisions.length;
+  const start = sortTime(revision) ?? -Infinity;
+  const isOldestKept = ({ kind }: Incident, index: number): boolean =>
+    incidents[index + MOST_KEPT - 1]?.kind === kind;
   const mayBeForgotten =
-    (sortTime(revision) ?? -Infinity) <= status.list.to - RECENT ||
-    incidents.some(({ kind }, index) => incidents[index + MOST_KEPT - 1]?.kind === kind);
+    start <= status.list.to - RECENT ||
+    incidents.filter(isOldestKept).some(({ startedAt }) => startedAt > start);
   const isUnexplained = incidentsSoonAfter(revision, history).some(({ record: { blames } }) => {
     const { suspect, cause } = blames[number ?? 0] ?? {};
     return !suspect && cause?.reason !== 'starting';

@@ -1,4 +1,4 @@
-// The text of a snapshot's series. docs/performance.md has what prom-client would cost instead.
+// The text of a snapshot's series. bench/render.ts shows what prom-client would cost instead.
 import type { Snapshot } from '../refresh/snapshot.js';
 import { isActive, type Row } from '../track/row.js';
 import { FAMILIES } from './families.js';

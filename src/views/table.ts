@@ -13,6 +13,7 @@ import { plural, printable } from '../text/printable.js';
 import { rfc3339 } from '../text/time.js';
 import type { Row } from '../track/row.js';
 import { severityOf, type Severity } from '../track/tags.js';
+import { sentence } from '../words/brief.js';
 import { explainRow, podsHint } from '../words/lines.js';
 import { describeChanged, describeKind, describeOutcome, outcomeNotes } from '../words/rollouts.js';
 import { sharedLines } from '../words/shared.js';
@@ -81,15 +82,17 @@ export function historyTable(rollouts: readonly RecentRollout[]): string[] {
       WHAT: describeKind(rollout).toLowerCase(),
       BY: rollout.writtenBy,
       FAILED: { true: 'yes', false: 'no', null: 'unknown' }[String(hasFailed(rollout, row))],
-      OUTCOME: [describeOutcome(rollout, row), ...outcomeNotes(rollout, row)].join('; '),
+      OUTCOME: describeOutcome(rollout, row),
     })),
   );
-  const lines = rollouts.flatMap(({ row, rollout }, index) => [
-    aligned[index] ?? '',
-    ...[...describeChanged(rollout, row), ...(rollout.changeCause ? [`"${rollout.changeCause}"`] : [])].map(
-      (text) => `  ${printable(text)}`,
-    ),
-  ]);
+  const lines = rollouts.flatMap(({ row, rollout }, index) => {
+    const details = [
+      `Changed: ${describeChanged(rollout, row).join('; ')}.`,
+      rollout.changeCause !== null && `Change cause: ${rollout.changeCause}`,
+      sentence(outcomeNotes(rollout, row)),
+    ];
+    return [aligned[index] ?? '', ...details.flatMap((text) => (text ? `  ${printable(text)}` : []))];
+  });
   return heading ? [heading, ...lines] : [];
 }
 

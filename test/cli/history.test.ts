@@ -23,12 +23,12 @@ test('it prints the last 24 hours, with what changed', async () => {
   ]).toEqual([
     0,
     'NAMESPACE | NAME | REVISION | STARTED | WHAT | BY | FAILED | OUTCOME',
-    expect.stringMatching(
-      /^shop \| web \| 2 \| 2030-01-02T00:00:00Z \| release \| - \| yes \| under way, failing; crashing/,
-    ),
-    '  web a → b',
-    'shop | api | 2 | 2030-01-02T00:00:00Z | release | - | unknown | completed; took 20s',
-    '  memory limit added (64Mi)',
+    'shop | web | 2 | 2030-01-02T00:00:00Z | release | - | yes | under way, failing',
+    '  Changed: web a → b.',
+    expect.stringMatching(/^ {2}Crashing: exit code .*; pods failing for at least \w+, not over\.$/),
+    'shop | api | 2 | 2030-01-02T00:00:00Z | release | - | unknown | completed',
+    '  Changed: memory limit added (64Mi).',
+    '  Took 20s.',
   ]);
 });
 
@@ -59,7 +59,7 @@ test.each([
   [['nothing'], /nothing/],
   [['--since=yesterday'], /Bad value for --since: "yesterday" is not a time/],
   [['--since=2030-02-30'], /is not a time/],
-  [['--since=1h', '--until=90d'], /Swap the two/],
+  [['--since=1h', '--until=999999999d'], /Swap the two/],
 ])('%j is exit 2', async (words, message) => {
   expect(await history(words)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
 });
@@ -75,7 +75,7 @@ test('the table of check shows recent rollouts only for a Deployment that is nam
   const table = async (...names) =>
     (await cli(['check', ...(await cluster()).args, '-otable', ...names])).stdout;
   expect(await table('api')).toMatch(
-    /Recent rollouts:\n.*\nshop +api +2 .*\n {2}memory limit added.*\nshop +api +1 /,
+    /Recent rollouts:\n.*\nshop +api +2 .*\n {2}Changed: memory limit added.*\n.*\nshop +api +1 /,
   );
   expect(await table()).not.toContain('Recent rollouts');
 });

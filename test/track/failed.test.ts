@@ -136,6 +136,19 @@ test('a template that stalls for want of a set has that time itself', () => {
   expect(rolloutOf(rowAfter([100, { version: 'c' }], [800], [900]), null).stalledSeconds).toBe(200);
 });
 
+test('a release is clear after twenty dips, unless the cap may have dropped one that followed it', () => {
+  const dips = (from, sets, dipped) =>
+    Array.from({ length: 21 }, (_, index) => [
+      [from + 300 * index, { sets: dipped }],
+      [from + 300 * index + 10, { sets }],
+    ]).flat();
+  const [, change] = begun;
+  const before = [...dips(100, { a: [4] }, { a: [3, 4] }), [9000, change], finished(9010)];
+  const after = [...released, ...dips(5000, { a: [0], b: [4] }, { a: [0], b: [3, 4] })];
+  expect([before, after].map((steps) => rolloutOf(rowAfter(...steps)).failed)).toEqual([false, null]);
+  expect(recordOf(rowAfter(...after))).toHaveLength(20);
+});
+
 test('a wider outage clears a release that was blamed at first', () => {
   const blamed = rowAfter(...released, lost(100, CRASHING));
   const cleared = stepWithOnset(blamed, blamed.status.list.to);
