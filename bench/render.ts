@@ -29,7 +29,10 @@ function withPromClient() {
   return registry.metrics().then(Buffer.from);
 }
 
-const writers = { own: () => snapshotRenderer({})(snapshot), 'prom-client': withPromClient };
+const writers = {
+  own: () => Buffer.from([...snapshotRenderer({})(snapshot)].join('')),
+  'prom-client': withPromClient,
+};
 for (const [name, render] of Object.entries(writers)) {
   const costs = [];
   while (costs.length < 15) {

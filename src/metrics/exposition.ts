@@ -1,6 +1,5 @@
 // The body of /metrics: the series of the snapshot, and then the exporter's own.
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import type { Registry } from 'prom-client';
 import type { Snapshot } from '../refresh/snapshot.js';
 import type { MetricSettings } from './metric.js';
@@ -14,14 +13,26 @@ export type Exposition = (snapshot: Snapshot, zipped: boolean) => Promise<Buffer
 export function createExposition(own: Registry, settings: MetricSettings): Exposition {
   const render = snapshotRenderer(settings);
   let last: { snapshot: Snapshot; at: number; text?: Buffer[]; zipped?: Promise<Buffer> } | undefined;
-  const whole = async (text: Buffer[]): Promise<Buffer[]> => [...text, Buffer.from(await own.metrics())];
+  // Used again for each snapshot, since V8 frees a large buffer only when it collects the whole heap.
+  let room = Buffer.alloc(0);
+
+  async function zip(snapshot: Snapshot): Promise<Buffer> {
+    const ownText = await own.metrics();
+    let size = 0;
+    for (const texts of [render(snapshot), [ownText]])
+      for (const text of texts) {
+        const needed = size + Buffer.byteLength(text);
+        if (needed > room.length) room = Buffer.concat([room.subarray(0, size)], Math.ceil(1.25 * needed));
+        size += room.write(text, size);
+      }
+    return gzipSync(room.subarray(0, size), { level: 1 });
+  }
+
   return async (snapshot, zipped) => {
     const at = performance.now();
     if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT) last = { snapshot, at };
-    if (!zipped) return whole((last.text ??= render(snapshot)));
-    last.zipped ??= whole(render(snapshot)).then((text) =>
-      promisify(gzip)(Buffer.concat(text), { level: 1 }),
-    );
-    return [await last.zipped];
+    if (zipped) return [await (last.zipped ??= zip(snapshot))];
+    last.text ??= Array.from(render(snapshot), (text) => Buffer.from(text));
+    return [...last.text, Buffer.from(await own.metrics())];
   };
 }

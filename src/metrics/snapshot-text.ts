@@ -6,9 +6,9 @@ import { copiedLabels } from './label-names.js';
 import type { Emit, Metric, MetricSettings } from './metric.js';
 
 /** Gives the text of each family that has series. A row's lines are rendered once, and kept for as long as the row is. */
-export function snapshotRenderer(settings: MetricSettings): (snapshot: Snapshot) => Buffer[] {
+export function snapshotRenderer(settings: MetricSettings): (snapshot: Snapshot) => Iterable<string> {
   const rendered = new WeakMap<Row, string[]>();
-  return (snapshot) => {
+  return function* (snapshot) {
     const byFamily = FAMILIES.map((): string[] => []);
     for (const row of snapshot.rows) {
       let lines = rendered.get(row);
@@ -16,14 +16,14 @@ export function snapshotRenderer(settings: MetricSettings): (snapshot: Snapshot)
       lines.forEach((text, index) => text && byFamily[index]?.push(text));
     }
     const active = { ...snapshot, rows: snapshot.rows.filter(isActive) };
-    return FAMILIES.flatMap((family, index) => {
+    for (const [index, family] of FAMILIES.entries()) {
       const lines = byFamily[index] ?? [];
       const emit: Emit = (value, labels) =>
         typeof value === 'number' && lines.push(line(family, value, pairs(labels)));
       if ('ofSnapshot' in family) family.ofSnapshot(family.countsAll ? snapshot : active, emit, settings);
-      const header = `# HELP ${family.name} ${family.help}\n# TYPE ${family.name} gauge\n`;
-      return lines.length > 0 ? [Buffer.from(header), Buffer.from(lines.join(''))] : [];
-    });
+      if (lines.length > 0)
+        yield* [`# HELP ${family.name} ${family.help}\n# TYPE ${family.name} gauge\n`, lines.join('')];
+    }
   };
 }
 

@@ -59,7 +59,7 @@ const TABLES = {
 // prettier-ignore
 const SCORECARD = {
   'Deploys a day': [['007', expect.stringMatching(/^\d+\.\d$/)], ['retail', expect.stringMatching(/^\d+\.\d$/)]],
-  'Releases that failed': [['007', '50%'], ['retail', '40%']],
+  'Releases that failed': [['007', '50%'], ['retail', '25%']],
   'Time to roll out': [['007', AGE], ['retail', AGE]],
   'Time until it served again': [['retail', AGE]],
 };
@@ -111,7 +111,7 @@ beforeAll(async () => {
     and on (instance) rollout_census_deployment_rolling{deployment="search"} == 1`);
   await failPods(cluster, numeric.namespace, 'bad', 'crash_loop');
   await search.patch({ progressDeadlineSeconds: 1 });
-  await scraped('rollout_census_rollout_failed_seconds{deployment="search"}');
+  await scraped('rollout_census_incident_start_timestamp_seconds{deployment="search", cause="starting"}');
   await search.patch({ progressDeadlineSeconds: 600 });
   // A rollback that no list showed under way is dated by the last write to the spec. A later write leaves it no duration.
   for (const { pid } of exporters) process.kill(pid, 'SIGSTOP');
@@ -128,7 +128,7 @@ beforeAll(async () => {
   end = await scraped(
     [
       'rollout_census_deployment_tag{deployment="checkout", tag="stalled"}',
-      'rollout_census_deployment_cause{deployment="checkout"}',
+      'rollout_census_incident_start_timestamp_seconds{deployment="checkout", cause="starting"}',
       'rollout_census_deployment_tag{tag="failing"}',
       'rollout_census_rollout_ended_seconds{deployment="search", revision="3"}',
     ].join(' and on (instance) '),
@@ -158,7 +158,7 @@ const sorted = ([headings, ...rows]) => [headings, ...rows.sort()];
 
 test('every panel is checked', () => {
   expect(DASHBOARD.panels.map(({ title }) => title).sort()).toEqual(
-    [...Object.keys({ ...LATEST, ...TABLES, ...SCORECARD }), 'Tags over time'].sort(),
+    [...Object.keys({ ...LATEST, ...TABLES, ...SCORECARD }), 'Tags over time', 'Incidents'].sort(),
   );
 });
 
@@ -198,6 +198,19 @@ describe.each(Object.entries(SETUPS))('with %s', (setup, { labels }) => {
       [`${prefix}0042/1e3`]: 'failing',
       [`${prefix}catalog/search`]: 'quiet',
       [`${prefix}shop/checkout`]: 'stalled',
+    });
+  });
+
+  test('the incidents have their cause and suspect, and one that is over stays in view', async () => {
+    const prefix = labels.cluster ? `${labels.cluster}: ` : '';
+    const lanes = Object.entries(await shown('Incidents')).map(([name, { cells }]) => [
+      name,
+      cells.map(({ text }) => text),
+    ]);
+    expect(Object.fromEntries(lanes)).toMatchObject({
+      [`${prefix}0042/1e3: crash_loop, suspect: release`]: expect.arrayContaining(['pods failing']),
+      [`${prefix}catalog/search: starting`]: expect.arrayContaining(['stalled']),
+      [`${prefix}shop/checkout: starting`]: expect.arrayContaining(['stalled']),
     });
   });
 

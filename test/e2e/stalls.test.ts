@@ -304,13 +304,18 @@ describe.concurrent('a stall clears, and its outcome is counted once', () => {
           value,
         ]),
       );
+    await twoIntervals();
     const before = await outcomes();
     await workload.release('bad');
     const stalled = await seen(workload, isStalled);
     expect(stalled.rollbackTo.command).toBe(
       `kubectl -n ${namespace} rollout undo deployment/web --to-revision=1`,
     );
+    // A fix that is out within the second leaves nothing to show that the bad release had not finished.
+    workload.hold();
     await mend(workload);
+    await twoIntervals();
+    workload.unhold();
     await seen(workload, isQuiet);
     await twoIntervals();
     expect(await outcomes()).toEqual({ ...before, [outcome]: 1, completed: before.completed + 1 });

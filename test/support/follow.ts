@@ -86,4 +86,4 @@ export function looked(row, { cause, earlierCause, failing = false, failingSince
 /** A row as `/api/v1/census` gives it. */
 export const shown = (row) => rowJson(row, []);
 
-export const renderSnapshot = (snapshot, settings) => snapshotRenderer(settings)(snapshot).join('');
+export const renderSnapshot = (snapshot, settings) => [...snapshotRenderer(settings)(snapshot)].join('');
