@@ -169,7 +169,7 @@ test("under random churn, steady refreshes give a full census's rows once it set
     startExporter(['--kubeconfig', relay.kubeconfig, '--sweep-interval=24h']),
   );
   await churn(exporter, ACTIONS, 4);
-  const lists = relay.seen.filter(({ url }) => /replicasets\?limit=500(?!.*continue)/.test(url));
+  const lists = relay.seen.filter(({ url }) => /replicasets\?(?!.*(?:continue|fieldSelector))/.test(url));
   expect(lists.filter(({ url }) => url.includes('/namespaces/')).length).toBeGreaterThan(lists.length / 2);
   expect(lists.filter(({ url, status }) => url.includes('NotOlderThan') && status === 200)).not.toEqual([]);
   expect(await exporter.metric('up')).toBe(1);
