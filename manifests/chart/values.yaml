@@ -38,9 +38,9 @@ replicas: 1
 resources:
   requests:
     cpu: 50m
-    memory: 224Mi
+    memory: 256Mi
   limits:
-    memory: 320Mi
+    memory: 384Mi
 podLabels: {}
 podAnnotations: {}
 podSecurityContext:
