@@ -74,7 +74,7 @@ test('Prometheus scrapes with TLS, a client certificate and a password, and not 
   await expect
     .poll(() => byJob('up'))
     .toEqual({ full: 1, 'no-password': 0, 'no-certificate': 0, 'no-tls': 0 });
-  expect(await byJob('max_over_time(rollout_census_deployments[1m])')).toEqual({ full: 20 });
+  expect(await byJob('max_over_time(rollout_census_deployments[1m])')).toEqual({ full: 25 });
 });
 
 test('200 scrapers and 200 readers that never read do not each cost a copy', async () => {

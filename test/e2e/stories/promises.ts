@@ -213,7 +213,9 @@ export const PROMISES = {
     const counted = samples('rollouts_total').flatMap(({ labels, value }) =>
       Array(value).fill(labels.outcome),
     );
-    const shown = [...historyPage.matchAll(/<span class="tag \w+">([a-z ]+)/g)].map(([, words]) => words);
+    // A failed release gives its outcome in small print, and only if that is known.
+    const outcome = /<span class="tag \w+">([a-z ]+)|>failed<\/strong>\s*(?:<small>rollout ([a-z ]+))?/g;
+    const shown = [...historyPage.matchAll(outcome)].map(([, tag, small]) => tag ?? small ?? PAGE_WORDS.null);
     const stalls = log.filter(({ event }) => event === 'stalled');
     return [
       ...differs(
