@@ -54,7 +54,10 @@ export function unobservedSince({ deployment }: Status): number | null {
 
 export function templateSetAt(status: Status): number | null {
   const { deployment, newSet, reused, pending } = status;
-  if (pending) return unobservedSince(status);
+  // Of several writes that wait to be observed, the last may only have removed a field, and so have left no time.
+  const isLastWriteDated =
+    deployment.generation - deployment.observedGeneration <= 1 || status.blockedBy !== null;
+  if (pending) return isLastWriteDated ? unobservedSince(status) : null;
   // The controller wrote the status when it observed the change.
   if (!newSet) return deployment.statusWrittenAt;
   // A set that is whole is only waiting for an old one, which may have been given pods just now.

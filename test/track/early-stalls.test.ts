@@ -1,5 +1,7 @@
 // Rollouts that look idle for longer than they have been. The deadline is 600 s.
 import { expect, test } from 'vitest';
+import { at, censusOf, EPOCH } from '../support/objects.ts';
+import { objectsWith, V1 } from '../support/past.ts';
 import { MOVING, play, quiet, RECREATE, REUSED, TIMED_OUT, upgraded } from './timeline.ts';
 
 const stalledAt = (...steps) => play(steps, { recorded: true }).stalledAt;
@@ -98,4 +100,12 @@ test('a set that was returned to may have had a pod since, although it has none 
       [900, { observed: 1 }],
     ),
   ).toEqual([900]);
+});
+
+test('the second of two unobserved changes is not dated by the first, since it may have left no time', () => {
+  const items = objectsWith({ sets: { a: V1 }, version: 'c', generation: 3, observed: 1 });
+  items[0].metadata.managedFields[0].time = at(100);
+  expect(censusOf(items, EPOCH + 800_000).rows[0].tags).not.toContain('stalled');
+  items[0].metadata.generation = 2;
+  expect(censusOf(items, EPOCH + 800_000).rows[0].tags).toContain('stalled');
 });
