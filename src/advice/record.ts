@@ -5,6 +5,7 @@ import type { History } from '../history/revisions.js';
 import type { State } from '../history/state.js';
 import type { Deployment, Strategy } from '../model/objects.js';
 import type { Cause } from '../status/cause.js';
+import { templateChanged } from '../status/status.js';
 import type { Advice } from './advice.js';
 
 /** The gravest first. The other kinds are timed only for the alerts. */
@@ -113,11 +114,10 @@ function betterOf(earlier: Blame | undefined, blame: Blame): Blame {
 }
 
 function howItEnded({ troubled }: Recorded['record'], { status, revisions }: History): EndedBy {
-  const { deleting, desired, generation, template } = status.deployment;
+  const { deleting, desired } = status.deployment;
   if (deleting) return 'deleted';
   if (desired === 0) return 'scaled_to_zero';
-  if (generation === troubled.generation || template.fingerprint === troubled.template.fingerprint)
-    return 'recovery';
+  if (!templateChanged({ deployment: troubled }, status)) return 'recovery';
   // Undoing a template that never got a set makes no new revision.
   const isBack = (status.newSet?.revision ?? Infinity) <= (troubled.revision ?? 0) && !status.reused;
   return revisions[0]?.returnsTo || isBack ? 'rollback' : 'release';

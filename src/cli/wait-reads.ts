@@ -6,6 +6,7 @@ import { LATELY, unfinishedPods, type GoneJob } from '../gate/job.js';
 import { seeDeployment, seeWorkload, type Seen } from '../gate/kinds.js';
 import { hasRolledOut } from '../history/state.js';
 import { asReadError, ReadError, type Source } from '../kube/source.js';
+import { groups } from '../model/groups.js';
 import type { ClusterEvent } from '../model/event.js';
 import type { Pod } from '../model/pod.js';
 import type { Workload } from '../model/workload.js';
@@ -200,11 +201,4 @@ export function workloadReader(source: Source, goal: Goal, scopes: readonly stri
 
 function isSame(workload: Workload, { uid, generation }: Pick<Workload, 'uid' | 'generation'>): boolean {
   return workload.uid === uid && workload.generation === generation;
-}
-
-function groups<T>(items: readonly T[], keyOf: (item: T, at: number) => string): [T, ...T[]][] {
-  const found = new Map<string, [T, ...T[]]>();
-  for (const [at, item] of items.entries())
-    if (!found.get(keyOf(item, at))?.push(item)) found.set(keyOf(item, at), [item]);
-  return [...found.values()];
 }

@@ -142,7 +142,10 @@ export function wantsPods({ deployment }: Status): boolean {
 }
 
 /** A fingerprint also changes with the wire format or the API server's version. A generation does not. */
-export function templateChanged({ deployment: before }: Status, { deployment }: Status): boolean {
+export function templateChanged(
+  { deployment: before }: { deployment: Pick<Deployment, 'generation' | 'template'> },
+  { deployment }: Status,
+): boolean {
   return (
     before.generation !== deployment.generation &&
     before.template.fingerprint !== deployment.template.fingerprint

@@ -1,6 +1,7 @@
 // A steady refresh: lists again only the ReplicaSets that may have changed, from the watch cache where it can.
 import pLimit from 'p-limit';
 import { isConsistent, newSetOf } from '../../model/consistency.js';
+import { groups } from '../../model/groups.js';
 import {
   conditionOf,
   isLive,
@@ -79,17 +80,8 @@ export async function relistChanged(
   return deployments.flatMap(({ uid }) => families.get(uid) ?? []);
 }
 
-function groups(
-  deployments: Deployment[],
-  keyOf: (deployment: Deployment) => string,
-): [string, Deployment[]][] {
-  const found = new Map<string, Deployment[]>();
-  for (const one of deployments) found.set(keyOf(one), [...(found.get(keyOf(one)) ?? []), one]);
-  return [...found];
-}
-
 function byNamespace(wanted: Deployment[]): Batch[] {
-  return groups(wanted, ({ namespace }) => namespace).map(([scope, own]) => ({ scope, own }));
+  return groups(wanted, ({ namespace }) => namespace).map((own) => ({ scope: own[0].namespace, own }));
 }
 
 /**
@@ -99,7 +91,7 @@ function byNamespace(wanted: Deployment[]): Batch[] {
 function searchesFor(wanted: Deployment[], scope: string, all: readonly Deployment[]): Batch[] {
   const searches: Batch[] = [];
   const rest: Deployment[] = [];
-  for (const [, alike] of groups(wanted, ({ selector }) => selector.map(({ key }) => key).join())) {
+  for (const alike of groups(wanted, ({ selector }) => selector.map(({ key }) => key).join())) {
     const parts = Math.ceil(selectorText(coveringSelector(alike)).length / (0.8 * LONGEST_SELECTOR)) || 1;
     for (let part = 0; part < parts; part++) {
       const own = alike.filter((_, index) => index % parts === part);
