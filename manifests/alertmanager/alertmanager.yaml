@@ -8,8 +8,9 @@ route:
   # so an outage in another namespace pages again. On OpenShift, `exported_namespace` is the Deployment's.
   group_by: [cluster, namespace, exported_namespace]
   # Longer than an evaluation and than the wait for a critical alert: a warning that is about to be
-  # inhibited is then never sent.
-  group_wait: 1m
+  # inhibited is then never sent. No wait is a multiple of the rules' 30 seconds. Otherwise each message would be
+  # due in the middle of an evaluation, when one alert has resolved and another that it held back has not yet.
+  group_wait: 75s
   group_interval: 5m
   repeat_interval: 12h
   routes:
@@ -27,7 +28,7 @@ route:
           matchers: ['alertname =~ "DeploymentDownWithOthers|DeploymentBelowFloor"']
           group_by: [cluster, alertname]
           # Long enough for the stragglers of a storm to be named in it.
-          group_wait: 2m
+          group_wait: 135s
         - &can-wait
           matchers: ['alertname =~ "RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusMalformedObjects"']
           repeat_interval: 4d

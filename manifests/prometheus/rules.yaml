@@ -50,11 +50,11 @@ groups:
         annotations:
           summary: At least {{ $value }} Deployments went down.
           description: >-
-            {{ range printf "sort_desc(topk(3, topk by (kind, name) (1, rollout_census_shared_trouble_deployments{cluster=%q})))"
+            {{ range printf "sort_desc(topk(3, topk by (kind, name) (1, max_over_time(rollout_census_shared_trouble_deployments{cluster=%q}[5m]))))"
             (index $labels "cluster") | query }}{{ .Labels.message }} {{ end -}}
             Check what they share: nodes, the network, a registry or a database.
           status_page: >-
-            {{ range printf "topk(1, rollout_census_incident_message_timestamp_seconds{cluster=%q})"
+            {{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q}[5m]))"
             (index $labels "cluster") | query }}{{ .Labels.page | reReplaceAll "deployments/[^/]+/[^/]+$" "" }}{{ end }}
           runbook_url: docs/runbook.md#manydeploymentsdown
 
@@ -162,6 +162,18 @@ groups:
           <<: *message
           runbook_url: docs/runbook.md#deploymentchangeunobserved
 
+      # The progress deadline has been the wait. This goes on firing beside a graver alert, since ending it
+      # would tell the team that the stall was resolved. It comes before RolloutFailing, so that a rollback
+      # resolves it first, while that still holds it back.
+      - alert: RolloutStalled
+        expr: max without (kind) (rollout_census:incident:seconds{kind="stalled"} >= 0 * 60)
+        labels: { severity: warning }
+        annotations:
+          summary: >-
+            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: the rollout stalled.
+          <<: *message
+          runbook_url: docs/runbook.md#rolloutstalled
+
       # Needs --pods. The exporter has already waited for the failure to last. But a Deployment that has just gone
       # down with others waits for DeploymentDown, or a storm would first send a message for each namespace.
       - alert: RolloutFailing
@@ -179,17 +191,6 @@ groups:
             {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: pods failed to start or stay up.
           <<: *message
           runbook_url: docs/runbook.md#rolloutfailing
-
-      # The progress deadline has been the wait. This goes on firing beside a graver alert, since ending it
-      # would tell the team that the stall was resolved.
-      - alert: RolloutStalled
-        expr: max without (kind) (rollout_census:incident:seconds{kind="stalled"} >= 0 * 60)
-        labels: { severity: warning }
-        annotations:
-          summary: >-
-            {{ or (index $labels "exported_namespace") $labels.namespace }}/{{ $labels.deployment }}: the rollout stalled.
-          <<: *message
-          runbook_url: docs/runbook.md#rolloutstalled
 
       - alert: DeploymentBelowFloor
         expr: max without (kind) (rollout_census:incident:seconds{kind="floor_breach"} >= 15 * 60)

@@ -59,10 +59,7 @@ describe.each([
   });
 
   test.concurrent('a failing release is one, through its stall, two replicas and a restart', async () => {
-    const web = await deploy(cluster, 'shop/checkout', {
-      ...helmRelease('storefront', 'shop'),
-      progressDeadlineSeconds: 10 + minutes(4) / 1000,
-    });
+    const web = await deploy(cluster, 'shop/checkout', helmRelease('storefront', 'shop'));
     const args = ['--namespace=shop', '--pods', '--web.external-url=https://census.example.com'];
     const monitoring = await monitor(args, 2);
     const { targets, has } = monitoring;
@@ -97,6 +94,7 @@ describe.each([
       /^Run "helm -n shop history storefront".* UTC.* Then run "helm -n shop rollback storefront NUMBER"/,
     );
 
+    await web.patch({ progressDeadlineSeconds: 10 + minutes(4) / 1000 }, 'helm');
     await has('ALERTS{alertname="RolloutStalled"}');
     await Promise.all(targets.map(({ exporter }) => exporter.stop()));
     await has('rollout_census_up', 0);

@@ -8,9 +8,8 @@ import { minutes } from './alerting/pace.ts';
 import { mustRun } from './harness/programs.ts';
 
 const OF_A_STORM = ['DeploymentDownWithOthers', 'DeploymentDownSeparately'];
-const GRAVEST_FIRST = ALERTS.filter(({ annotations }) => annotations.way_back)
-  .map(({ alert }) => alert)
-  .filter((name) => !OF_A_STORM.includes(name));
+const GRAVEST_FIRST = `DeploymentDown RolloutStalledUnavailable DeploymentBlocked DeploymentChangeUnobserved
+  RolloutFailing RolloutStalled DeploymentBelowFloor RolloutLeftPaused`.split(/\s+/);
 let alertmanager;
 
 beforeAll(async () => {
@@ -56,7 +55,8 @@ describe.concurrent('Alertmanager', () => {
     GRAVEST_FIRST.slice(index + 1).map((milder) => [graver, milder]),
   );
   test('sends only the graver of any two alerts about one Deployment', async () => {
-    expect(pairs).toHaveLength(28);
+    const ofADeployment = ALERTS.filter(({ annotations }) => annotations.way_back).map(({ alert }) => alert);
+    expect([...GRAVEST_FIRST, ...OF_A_STORM].sort()).toEqual(ofADeployment.sort());
     const check = async ([graver, milder]) => {
       const sent = await sentFor(`${graver}-${milder}`, alert(milder), alert(graver));
       expect(sent).toEqual([expect.stringMatching(`^${graver} to `)]);

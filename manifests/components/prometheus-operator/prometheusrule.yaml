@@ -36,12 +36,12 @@ spec:
         - alert: ManyDeploymentsDown
           annotations:
             description:
-              '{{ range printf "sort_desc(topk(3, topk by (kind, name) (1, rollout_census_shared_trouble_deployments{cluster=%q})))"
+              '{{ range printf "sort_desc(topk(3, topk by (kind, name) (1, max_over_time(rollout_census_shared_trouble_deployments{cluster=%q}[5m]))))"
               (index $labels "cluster") | query }}{{ .Labels.message }} {{ end -}} Check
               what they share: nodes, the network, a registry or a database.'
             runbook_url: docs/runbook.md#manydeploymentsdown
             status_page:
-              '{{ range printf "topk(1, rollout_census_incident_message_timestamp_seconds{cluster=%q})"
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q}[5m]))"
               (index $labels "cluster") | query }}{{ .Labels.page | reReplaceAll "deployments/[^/]+/[^/]+$"
               "" }}{{ end }}'
             summary: At least {{ $value }} Deployments went down.
@@ -224,6 +224,30 @@ spec:
             * 60)
           labels:
             severity: warning
+        - alert: RolloutStalled
+          annotations:
+            description:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.message }}{{ end }}'
+            runbook_url: docs/runbook.md#rolloutstalled
+            status_page:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.page }}{{ end }}'
+            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
+              $labels.deployment }}: the rollout stalled.'
+            way_back:
+              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
+              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
+              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
+              | query }}{{ .Labels.way_back }}{{ end }}'
+          expr: max without (kind) (rollout_census:incident:seconds{kind="stalled"} >= 0
+            * 60)
+          labels:
+            severity: warning
         - alert: RolloutFailing
           annotations:
             description:
@@ -252,30 +276,6 @@ spec:
               and on (cluster) rollout_census_shared_trouble_deployments{kind="onset"}
               unless on (cluster, namespace, exported_namespace, deployment) ALERTS{alertname="RolloutFailing"}
             )
-          labels:
-            severity: warning
-        - alert: RolloutStalled
-          annotations:
-            description:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
-              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
-              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
-              | query }}{{ .Labels.message }}{{ end }}'
-            runbook_url: docs/runbook.md#rolloutstalled
-            status_page:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
-              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
-              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
-              | query }}{{ .Labels.page }}{{ end }}'
-            summary: '{{ or (index $labels "exported_namespace") $labels.namespace }}/{{
-              $labels.deployment }}: the rollout stalled.'
-            way_back:
-              '{{ range printf "topk(1, max_over_time(rollout_census_incident_message_timestamp_seconds{cluster=%q,exported_namespace=%q,namespace=~%q,deployment=%q}[6h]))"
-              (index $labels "cluster") (index $labels "exported_namespace") (or (and (index
-              $labels "exported_namespace") ".*") $labels.namespace) $labels.deployment
-              | query }}{{ .Labels.way_back }}{{ end }}'
-          expr: max without (kind) (rollout_census:incident:seconds{kind="stalled"} >= 0
-            * 60)
           labels:
             severity: warning
         - alert: DeploymentBelowFloor

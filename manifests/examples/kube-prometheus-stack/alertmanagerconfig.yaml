@@ -11,13 +11,13 @@ spec:
     matchers:
       - name: alertname
         matchType: '=~'
-        value: ManyDeploymentsDown|DeploymentDown|DeploymentDownWithOthers|DeploymentDownSeparately|RolloutStalledUnavailable|DeploymentBlocked|DeploymentChangeUnobserved|RolloutFailing|RolloutStalled|DeploymentBelowFloor|RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusBlind|RolloutCensusMalformedObjects
+        value: ManyDeploymentsDown|DeploymentDown|DeploymentDownWithOthers|DeploymentDownSeparately|RolloutStalledUnavailable|DeploymentBlocked|DeploymentChangeUnobserved|RolloutStalled|RolloutFailing|DeploymentBelowFloor|RolloutLeftPaused|ReplicaSetOrphaned|RolloutCensusBlind|RolloutCensusMalformedObjects
     receiver: platform-chat
     groupBy:
       - cluster
       - namespace
       - exported_namespace
-    groupWait: 1m
+    groupWait: 75s
     groupInterval: 5m
     repeatInterval: 12h
     routes:
@@ -42,7 +42,7 @@ spec:
             groupBy:
               - cluster
               - alertname
-            groupWait: 2m
+            groupWait: 135s
           - matchers:
               - name: alertname
                 matchType: '=~'
@@ -63,7 +63,7 @@ spec:
         groupBy:
           - cluster
           - alertname
-        groupWait: 2m
+        groupWait: 135s
       - matchers:
           - name: alertname
             matchType: '=~'
