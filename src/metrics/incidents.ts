@@ -4,6 +4,7 @@ import { sharedBy } from '../advice/shared.js';
 import type { Incident } from '../history/incidents.js';
 import { pathOf } from '../model/objects.js';
 import { statusOf, type Snapshot } from '../refresh/snapshot.js';
+import { awaitsPods } from '../status/diagnosis.js';
 import type { Row } from '../track/row.js';
 import { alertMessage } from '../words/alert-message.js';
 import { describeShared } from '../words/shared.js';
@@ -56,15 +57,17 @@ export const INCIDENT_METRICS: readonly Metric[] = [
   },
   {
     name: 'rollout_census_incident_message_timestamp_seconds',
-    help: "The time of the last list. Labels give the text, the way back and the link for a Deployment's alerts.",
+    help: "The time of the last list with a diagnosis. Labels give the text, the way back and the link for a Deployment's alerts.",
     ofSnapshot(snapshot, emit, { externalUrl }) {
       for (const row of snapshot.rows.filter((one) => reported(one).length > 0)) {
         const { namespace, name: deployment } = row.status.deployment;
         // Only a path, without --web.external-url.
         const page = `${externalUrl?.href ?? '/'}${pathOf(row.status.deployment)}`;
-        const { listedAt } = originOf(snapshot, namespace);
+        // The rules take the newest message of any replica. Until Pods are read, the cause in this one is a list old.
+        const earlier = awaitsPods(row) ? row.status.list.previous : null;
+        const at = earlier ? earlier.wall / 1000 : originOf(snapshot, namespace).listedAt;
         const { message, wayBack } = alertMessage(row);
-        emit(listedAt, { namespace, deployment, message, way_back: wayBack, page });
+        emit(at, { namespace, deployment, message, way_back: wayBack, page });
       }
     },
   },

@@ -5,9 +5,17 @@ import { createExposition } from '../../src/metrics/exposition.ts';
 import { assemble, byName } from '../../src/refresh/snapshot.ts';
 import { apiServer } from '../support/api-server.ts';
 import { parseMetrics } from '../support/client.ts';
-import { looked, renderSnapshot } from '../support/follow.ts';
+import { follower, looked, renderSnapshot } from '../support/follow.ts';
 import { stamper } from '../support/controller.ts';
-import { censusOf, EPOCH, family, quietFleet, recording, recordingPath } from '../support/objects.ts';
+import {
+  censusOf,
+  EPOCH,
+  family,
+  listingOf,
+  quietFleet,
+  recording,
+  recordingPath,
+} from '../support/objects.ts';
 import { serve } from '../support/program.ts';
 import { until } from '../support/until.ts';
 
@@ -50,6 +58,19 @@ test('the golden exposition', async () => {
   // The wording of a message is tested where it is made.
   const text = render(census).replace(/message=".*",page/g, 'message="…",page');
   await expect(text).toMatchFileSnapshot('../fixtures/golden.prom');
+});
+
+test('a message whose Pods are yet to be read is older than that of a replica which has read them', () => {
+  const [listing, { list }] = [
+    listingOf(family({ version: 'a', sets: { a: [0, 4] } })),
+    follower({ pods: true }),
+  ];
+  const timeOf = (row) =>
+    samplesOf({ rows: [row], orphans: [] }, 'incident_message_timestamp_seconds')[0].value;
+  list(listing, { from: NOW - 30_000 });
+  const [row] = list(listing, { from: NOW });
+  expect(timeOf(row)).toBe(NOW / 1000 - 30);
+  expect(timeOf(looked(row, { cause: { reason: 'crash_loop' } }))).toBe(NOW / 1000);
 });
 
 test('only a Deployment with a cause has a series for it', () => {
