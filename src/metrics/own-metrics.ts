@@ -71,10 +71,10 @@ export function createOwnMetrics(version: string): OwnMetrics {
     for (const reason of FAILURE_REASONS) byReason.inc({ reason }, 0);
   const counted = new Map<string, ReadonlySet<string>>();
   function followNamespaces(scope: string, namespaces: ReadonlySet<string>): void {
+    const before = counted.get(scope) ?? new Set();
     for (const outcome of OUTCOMES) {
-      for (const namespace of namespaces) rollouts.inc({ namespace, outcome }, 0);
-      for (const namespace of counted.get(scope) ?? [])
-        if (!namespaces.has(namespace)) rollouts.remove({ namespace, outcome });
+      for (const namespace of namespaces) if (!before.has(namespace)) rollouts.inc({ namespace, outcome }, 0);
+      for (const namespace of before) if (!namespaces.has(namespace)) rollouts.remove({ namespace, outcome });
     }
     counted.set(scope, namespaces);
   }

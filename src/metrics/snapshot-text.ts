@@ -5,24 +5,31 @@ import { FAMILIES } from './families.js';
 import { copiedLabels } from './label-names.js';
 import type { Emit, Metric, MetricSettings } from './metric.js';
 
-/** Gives the text of each family that has series. A row's lines are rendered once, and kept for as long as the row is. */
+/** Text in larger pieces would stay in memory until V8 collects the whole heap. */
+const LINES_AT_ONCE = 500;
+
+/** Gives the text in pieces. A row's lines are rendered once, and kept for as long as the row is. */
 export function snapshotRenderer(settings: MetricSettings): (snapshot: Snapshot) => Iterable<string> {
   const rendered = new WeakMap<Row, string[]>();
+  function linesOf(row: Row): string[] {
+    const lines = rendered.get(row) ?? renderRow(row, settings);
+    rendered.set(row, lines);
+    return lines;
+  }
+
   return function* (snapshot) {
-    const byFamily = FAMILIES.map((): string[] => []);
-    for (const row of snapshot.rows) {
-      let lines = rendered.get(row);
-      if (!lines) rendered.set(row, (lines = renderRow(row, settings)));
-      lines.forEach((text, index) => text && byFamily[index]?.push(text));
-    }
+    const byRow = snapshot.rows.map(linesOf);
     const active = { ...snapshot, rows: snapshot.rows.filter(isActive) };
     for (const [index, family] of FAMILIES.entries()) {
-      const lines = byFamily[index] ?? [];
+      const lines: string[] = [];
       const emit: Emit = (value, labels) =>
         typeof value === 'number' && lines.push(line(family, value, pairs(labels)));
       if ('ofSnapshot' in family) family.ofSnapshot(family.countsAll ? snapshot : active, emit, settings);
+      else for (const { [index]: text } of byRow) if (text) lines.push(text);
       if (lines.length > 0)
-        yield* [`# HELP ${family.name} ${family.help}\n# TYPE ${family.name} gauge\n`, lines.join('')];
+        lines.unshift(`# HELP ${family.name} ${family.help}\n# TYPE ${family.name} gauge\n`);
+      for (let from = 0; from < lines.length; from += LINES_AT_ONCE)
+        yield lines.slice(from, from + LINES_AT_ONCE).join('');
     }
   };
 }

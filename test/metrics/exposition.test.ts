@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { Registry } from 'prom-client';
 import { expect, test } from 'vitest';
@@ -124,16 +125,17 @@ test('a snapshot is rendered once, however often it is scraped', async () => {
   const body = createExposition(new Registry(), {});
   const snapshotOf = (size) => assemble([SCOPE], [censusOf(quietFleet(size))]);
   const [one, two] = [snapshotOf(1), snapshotOf(2)];
-  const first = await body(one);
+  const unzipped = async (snapshot) => String(gunzipSync(await buffer(await body(snapshot, true))));
+  const first = await unzipped(one);
   one.rows.pop();
-  expect(await body(one)).toEqual(first);
-  expect((await body(two)).join('').trim()).toBe(renderSnapshot(two, {}).trim());
+  expect(await unzipped(one)).toEqual(first);
+  expect((await unzipped(two)).trim()).toBe(renderSnapshot(two, {}).trim());
 });
 
 test('a row is rendered once, however many snapshots it is in', async () => {
   const body = createExposition(new Registry(), {});
   const census = censusOf(quietFleet(2));
-  const textOf = async () => (await body(assemble([SCOPE], [census]))).join('');
+  const textOf = async () => String(await buffer(await body(assemble([SCOPE], [census]))));
   const first = await textOf();
   census.rows[0].status.deployment.desired = 9;
   expect(await textOf()).toBe(first);
