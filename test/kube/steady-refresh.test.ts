@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ReadError } from '../../src/kube/source.ts';
 import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
-import { family, listingOf, quietFleet } from '../support/objects.ts';
+import { at, family, listingOf, quietFleet } from '../support/objects.ts';
 import { sourceOf } from '../support/source.ts';
 
 const LARGE = { history: 9, namespaces: 2 };
@@ -221,6 +221,21 @@ describe('the watch cache', () => {
     if (fresh.generation) await servedBy();
     replace(7, fresh);
     expect((await servedBy()).at(-1)).toBe('etcd');
+  });
+
+  test.each([
+    ['after', 2, ['77']],
+    ['with', 1, ['77', 'etcd']],
+  ])('sets that do not add up, and were written %s their Deployment', async (_, seconds, expected) => {
+    const { api, replace, servedBy } = await withCache();
+    replace(7, FINISHED);
+    const writes = (second) => ['', 'status'].map((subresource) => ({ subresource, time: at(second) }));
+    const named = (name) => api.items.find(({ metadata }) => metadata.name === name);
+    named('app-7').metadata.managedFields = writes(1);
+    named('app-7-v2').metadata.managedFields = writes(seconds);
+    named('app-7-v2').status.readyReplicas = 3;
+    expect(await servedBy()).toEqual(expected);
+    expect(await servedBy()).toEqual(['etcd']);
   });
 
   test('gives way to etcd when it fails, as it does after etcd is restored from a backup', async () => {

@@ -62,8 +62,9 @@ async function fetchOnce<T>(session: Session, query: PageQuery<T>, onItem: OnIte
   const deadline = { ms, expired: () => timedOut(query, ms, ms === requestTimeout) };
 
   async function exchange(signal: AbortSignal): Promise<SizedPage> {
-    const room = cluster.spare ?? { bytes: Buffer.alloc(0) };
-    cluster.spare = null;
+    // A closer look's answers are small, and the next census may need the spare while one is under way.
+    const room = (!session.isCloserLook && cluster.spare) || { bytes: Buffer.alloc(0) };
+    if (room === cluster.spare) cluster.spare = null;
     onRequest(path);
     const response = await withDeadline(deadline, signal, (signal) =>
       get(prepared, { path, headers, signal, room, most, onBytes }).catch((error: unknown) => {

@@ -17,11 +17,13 @@ import { LONGEST_SELECTOR, PAGE_ITEMS, WORTH_A_SEARCH } from '../limits.js';
 import { list, listCached } from './list.js';
 import type { Session } from './session.js';
 
-/** By the Deployment's UID. */
-export type Families = ReadonlyMap<string, Family>;
-
-/** The families of which `changesUnseen` has said no, so that it is asked once. */
-const settled = new WeakSet<Family>();
+/** What the last read of a scope left. */
+export interface Known {
+  /** By the Deployment's UID. */
+  families: Map<string, Family>;
+  /** Those of which `changesUnseen` holds. */
+  unsettled: ReadonlySet<Deployment>;
+}
 
 /** The Deployments whose sets one list is for. */
 interface Batch {
@@ -29,20 +31,19 @@ interface Batch {
   own: Deployment[];
 }
 
-/** `swept` is how many sets the last sweep listed. Null when a sweep is the better way. */
+/** Gives the families that it has read, or null when a sweep is the better way. The last sweep listed `swept` sets. */
 export async function relistChanged(
   session: Session,
   deployments: readonly Deployment[],
-  known: Families,
+  { families, unsettled }: Known,
   swept: number,
 ): Promise<Family[] | null> {
   const pages = Math.ceil(swept / PAGE_ITEMS);
   if (pages <= 2) return null;
   const { concurrency } = session.cluster;
 
-  async function relist(wanted: Deployment[], from: typeof listCached): Promise<Family[] | null> {
-    const batches =
-      from === listCached ? searchesFor(wanted, session.scope, deployments) : byNamespace(wanted);
+  async function relist(batches: Batch[], from: typeof listCached): Promise<Family[] | null> {
+    const wanted = batches.flatMap(({ own }) => own);
     // A sweep's pages come one after another, and each takes at least as long as one of these requests.
     if (wanted.length > deployments.length / 2 || batches.length > concurrency * pages) return null;
     const limit = pLimit(concurrency);
@@ -54,7 +55,7 @@ export async function relistChanged(
           scope,
           labelSelector: text.length > LONGEST_SELECTOR ? '' : text,
         };
-        return from(session, query, () => new OwnerJoin(own, known));
+        return from(session, query, () => new OwnerJoin(own, families));
       })
       .finally(limit.clearQueue);
     // Only a sweep keeps track of what is malformed.
@@ -62,22 +63,17 @@ export async function relistChanged(
     return lists.flatMap(({ collected }) => collected.families());
   }
 
-  const changed = deployments.filter((deployment) => known.get(deployment.uid)?.deployment !== deployment);
-  const cached = await relist(changed, listCached);
+  const changed = deployments.filter((deployment) => families.get(deployment.uid)?.deployment !== deployment);
+  const cached = await relist(searchesFor(changed, session.scope, deployments), listCached);
   if (!cached) return null;
-  const families = new Map(known);
-  for (const family of cached) families.set(family.deployment.uid, family);
-  const doubted = deployments.filter(({ uid }) => {
-    const [family, before] = [families.get(uid), known.get(uid)];
-    if (family && family === before && settled.has(family)) return false;
-    if (!family || changesUnseen(family)) return true;
-    settled.add(family);
-    return family !== before && mayBeStale(family, before);
-  });
-  const fresh = await relist(doubted, list);
-  if (!fresh) return null;
-  for (const family of fresh) families.set(family.deployment.uid, family);
-  return deployments.flatMap(({ uid }) => families.get(uid) ?? []);
+  const isDoubted = (family: Family): boolean =>
+    changesUnseen(family) ? !isAhead(family) : mayBeStale(family, families.get(family.deployment.uid));
+  const doubted = [
+    ...cached.filter(isDoubted).map(({ deployment }) => deployment),
+    ...deployments.filter((deployment) => unsettled.has(deployment)),
+  ];
+  const fresh = await relist(byNamespace(doubted), list);
+  return fresh && [...cached.filter((family) => !isDoubted(family)), ...fresh];
 }
 
 function byNamespace(wanted: Deployment[]): Batch[] {
@@ -110,13 +106,19 @@ function searchesFor(wanted: Deployment[], scope: string, all: readonly Deployme
 }
 
 /** Its sets can change, or have yet to, without a write to the Deployment. */
-function changesUnseen(family: Family): boolean {
+export function changesUnseen(family: Family): boolean {
   const { deployment, sets } = family;
   if (!isConsistent(family)) return true;
   const { counts, desired, paused, historyLimit } = deployment;
   const isWhole = [counts?.current, counts?.updated, counts?.available].every((count) => count === desired);
   // While paused, a failure shows only on the set. History is trimmed a moment after a rollout's last status.
   return (paused && (!isWhole || hasFailure(family))) || (isWhole && sets.length > historyLimit + 1);
+}
+
+/** A set has been written since the Deployment was, so the watch cache is not behind, and etcd would show no better. */
+function isAhead({ deployment, sets }: Family): boolean {
+  const writtenAt = Math.max(deployment.specWrittenAt ?? Infinity, deployment.statusWrittenAt ?? Infinity);
+  return sets.some((set) => Math.max(set.specWrittenAt ?? 0, set.statusWrittenAt ?? 0) > writtenAt);
 }
 
 /**

@@ -5,13 +5,12 @@ import { KINDS } from '../decode/kinds.js';
 import { OwnerJoin, ownerOf } from '../join.js';
 import { ReadError } from '../source.js';
 import { everything, list } from './list.js';
-import { relistChanged, type Families } from './relist.js';
+import { changesUnseen, relistChanged, type Known } from './relist.js';
 import type { Query, Session } from './session.js';
 
 /** What the last successful read of a scope knew. */
-export interface ScopeCache {
+export interface ScopeCache extends Known {
   listing: Listing;
-  families: Families;
   decoded: Map<string, Deployment>;
   /** When the last sweep began, how many sets it listed, and those of them that it could not understand. */
   sweep: { at: number; count: number; malformed: Malformed[] };
@@ -37,21 +36,28 @@ export async function readScope(
     return before && isDeepStrictEqual(before, deployment) ? before : deployment;
   });
 
-  function result(all: Family[], orphans: ListedSet[], sweep: ScopeCache['sweep']): ScopeCache {
-    const families = new Map(all.map((family) => [family.deployment.uid, family]));
+  /** `read` are the families whose sets were listed. The others are as they were. */
+  function result(read: Family[], orphans: ListedSet[], sweep: ScopeCache['sweep']): ScopeCache {
+    let families = known?.families ?? new Map<string, Family>();
+    for (const family of read) families.set(family.deployment.uid, family);
     const listing = {
-      families: [...families.values()],
+      families: deployments.map(({ uid }) => families.get(uid)).filter((family) => family !== undefined),
       orphans,
       malformed: [...malformed, ...sweep.malformed],
       clockOffset: session.clockOffset,
     };
-    return { listing, families, decoded, sweep };
+    if (families.size !== deployments.length) {
+      families = new Map(listing.families.map((family) => [family.deployment.uid, family]));
+      listing.families = [...families.values()];
+    }
+    const unsettled = new Set(read.filter(changesUnseen).map(({ deployment }) => deployment));
+    return { listing, families, unsettled, decoded, sweep };
   }
 
   const at = performance.now();
   const orphans = known?.listing.orphans ?? [];
   if (known && at - known.sweep.at < sweepInterval) {
-    const relisting = relistChanged(session, deployments, known.families, known.sweep.count);
+    const relisting = relistChanged(session, deployments, known, known.sweep.count);
     const families = await relisting.catch((error: unknown) => {
       // The same lists would run out of time again.
       if (error instanceof ReadError && error.reason === 'timeout') known.sweep.at = -Infinity;
