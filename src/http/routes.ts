@@ -2,12 +2,12 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import Negotiator from 'negotiator';
 import { Readable } from 'node:stream';
 import { setImmediate as breathe } from 'node:timers/promises';
+import type { Exposition } from '../metrics/exposition.js';
 import { hasData, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
-import type { Row } from '../track/row.js';
-import { applyFilter, parseFilter, type Filter } from '../views/filter.js';
-import { incidentPieces, rolloutPieces } from '../views/history-json.js';
-import { jsonPieces } from '../views/json.js';
+import { applyFilter, parseFilter } from '../views/filter.js';
+import { incidentPieces, rolloutPieces, type Pieces } from '../views/history-json.js';
+import { jsonPieces, type Texts } from '../views/json.js';
 import { loadAssets } from '../views/page/assets.js';
 import type { PageContext } from '../views/page/context.js';
 import { deploymentPage } from '../views/page/deployment-page.js';
@@ -23,7 +23,7 @@ import { queryOf, rootFrom } from './address.js';
 /** All that the routes can reach. None of it leads to the API server. */
 export interface Site extends Pick<PageContext, 'oldAfter' | 'fromFile' | 'labelKeys'> {
   snapshot: () => Snapshot;
-  metrics: (snapshot: Snapshot, zipped: boolean) => Promise<Buffer[]>;
+  metrics: Exposition;
   /** See `prefixOf`. */
   prefix: string;
 }
@@ -47,15 +47,13 @@ export function addRoutes(app: FastifyInstance, site: Site): void {
     const gzip =
       request.headers['accept-encoding'] !== undefined &&
       new Negotiator(request).encoding(['gzip', 'identity']) === 'gzip';
-    // A stream of the cached buffers, so that no scraper gets a copy of its own.
-    const text = Readable.from(await site.metrics(site.snapshot(), gzip));
+    const text = await site.metrics(site.snapshot(), gzip);
     reply.type('text/plain; version=0.0.4; charset=utf-8').header('vary', 'accept-encoding');
     return (gzip ? reply.header('content-encoding', 'gzip') : reply).send(text);
   });
 
-  const rowTexts = new WeakMap<Row, string>();
-  addList(app, site, '', listPage, (snapshot, filter) =>
-    jsonPieces(applyFilter(snapshot, filter), site.labelKeys, rowTexts),
+  addList(app, site, '', listPage, (snapshot, filter, labelKeys, texts) =>
+    jsonPieces(applyFilter(snapshot, filter), labelKeys, texts),
   );
   addList(app, site, 'incidents', incidentsPage, incidentPieces);
   addList(app, site, 'rollouts', rolloutsPage, rolloutPieces);
@@ -87,9 +85,10 @@ function addList(
   site: Site,
   tab: Tab,
   page: (context: PageContext, query: URLSearchParams) => Page,
-  pieces: (snapshot: Snapshot, filter: Filter, labelKeys: readonly string[]) => Iterable<string>,
+  pieces: Pieces,
 ): void {
   const { json, keys } = TABS[tab];
+  const textsOf = new WeakMap<Snapshot, Texts>();
   app.get(`/${tab}`, (request, reply) => send(reply, page(contextOf(site, request), queryOf(request.url))));
   app.get(`/${json}`, (request, reply) => {
     const snapshot = site.snapshot();
@@ -98,10 +97,10 @@ function addList(
     if (unknown !== undefined) throw new InputError(`"${unknown}" is not a filter; use ${keys.join(', ')}.`);
     const { filter, mistakes } = parseFilter(query, snapshot, TABS[tab]);
     if (mistakes.length > 0) throw new InputError(mistakes.join(' '));
+    if (!textsOf.has(snapshot)) textsOf.set(snapshot, new WeakMap());
+    const text = pieces(snapshot, filter, site.labelKeys, textsOf.get(snapshot));
     reply.code(hasData(snapshot) ? 200 : 503).type('application/json; charset=utf-8');
-    return reply.send(
-      Readable.from(inTurns(pieces(snapshot, filter, site.labelKeys)), { objectMode: false }),
-    );
+    return reply.send(Readable.from(inTurns(text), { objectMode: false }));
   });
 }
 

@@ -21,16 +21,18 @@ import { describeNoWayBack } from '../words/way-back.js';
 
 const ITEMS_AT_ONCE = 50;
 
-/** `texts` keeps each row's text for the next request. */
+/** Keeps the text of each item for the next request, under the object that the item is about. */
+export type Texts = WeakMap<object, string>;
+
 export function jsonPieces(
   snapshot: Snapshot,
   labelKeys: readonly string[] = [],
-  texts?: WeakMap<Row, string>,
+  texts?: Texts,
 ): Generator<string> {
   return jsonDocument(snapshot, [
-    array('shared', sharedBy(snapshot.rows), (shared) => shared),
-    array('deployments', snapshot.rows, (row) => rowJson(row, labelKeys), texts),
-    array('orphans', snapshot.orphans, orphanJson),
+    array('shared', sharedBy(snapshot.rows), textOf),
+    array('deployments', snapshot.rows, (row) => keptText(texts, row, () => rowJson(row, labelKeys))),
+    array('orphans', snapshot.orphans.map(orphanJson), textOf),
   ]);
 }
 
@@ -40,26 +42,26 @@ export function jsonPieces(
  */
 export function* jsonDocument(snapshot: Snapshot, arrays: Iterable<string>[]): Generator<string> {
   yield `{"complete":${String(isComplete(snapshot))}`;
-  for (const pieces of [array('scopes', snapshot.scopes, scopeJson), ...arrays]) yield* pieces;
+  for (const pieces of [array('scopes', snapshot.scopes.map(scopeJson), textOf), ...arrays]) yield* pieces;
   yield '}\n';
 }
 
-export function* array<T extends object>(
-  key: string,
-  items: readonly T[],
-  toJson: (item: T) => object,
-  texts?: WeakMap<T, string>,
-): Generator<string> {
-  function textOf(item: T): string {
-    const text = texts?.get(item) ?? printable(JSON.stringify(toJson(item)));
-    texts?.set(item, text);
-    return text;
-  }
+function textOf(value: object): string {
+  return printable(JSON.stringify(value));
+}
+
+export function keptText(texts: Texts | undefined, about: object, toJson: () => object): string {
+  const text = texts?.get(about) ?? textOf(toJson());
+  texts?.set(about, text);
+  return text;
+}
+
+export function* array<T>(key: string, items: readonly T[], toText: (item: T) => string): Generator<string> {
   yield `,\n"${key}":[`;
   for (let from = 0; from < items.length; from += ITEMS_AT_ONCE)
     yield `${from === 0 ? '' : ','}\n${items
       .slice(from, from + ITEMS_AT_ONCE)
-      .map(textOf)
+      .map(toText)
       .join(',\n')}`;
   yield ']';
 }
