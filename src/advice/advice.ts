@@ -114,7 +114,7 @@ function isInTrouble(history: History): boolean {
   if (isPausedUnready(history) && (hasFailed || lasted(newSet?.statusWrittenAt))) return true;
   if (rollout) return noneReady && (lasted(downSince) || lostPods === true || hasFailed);
   // No stall clock runs after a scale from zero.
-  if (noneReady) return lostPods !== false || lasted(downSince, (deployment.deadlineSeconds ?? 600) * 1000);
+  if (noneReady) return lostPods !== false || lasted(downSince, status.deadline);
   return lostPods === true;
 }
 

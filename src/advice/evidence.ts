@@ -115,6 +115,6 @@ export function isOnlyStarting({ status, diagnosis, rollout }: State): boolean {
   if (cause.symptom === 'init_runs') return !rollout?.stall;
   if (cause.reason === 'starting' && cause.symptom !== 'no_network') return true;
   if (cause.reason === 'not_ready' && diagnosis.earlierCause?.servedFor) return false;
-  const patience = cause.reason === 'not_ready' ? (status.deployment.deadlineSeconds ?? 600) * 1000 : GRACE;
+  const patience = cause.reason === 'not_ready' ? status.deadline : GRACE;
   return !rollout?.stall && status.list.to - cause.since < patience;
 }

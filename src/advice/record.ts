@@ -91,7 +91,7 @@ export function recordIncidents(history: History, advice: Advice): readonly Inci
 /** A first start, a scale-up and a Recreate are short of pods by design, until they fail or take too long. */
 function matters({ kind, lostPods, longest }: Incident, { status, diagnosis, rollout }: History): boolean {
   if (kind !== 'down' && kind !== 'floor_breach') return RECORDED_KINDS.some((one) => one === kind);
-  const isOverdue = !rollout && (longest ?? 0) >= (status.deployment.deadlineSeconds ?? 600) * 1000;
+  const isOverdue = !rollout && (longest ?? 0) >= status.deadline;
   return diagnosis.failing || !!rollout?.stall || isOverdue || (lostPods ?? !rollout);
 }
 

@@ -87,6 +87,7 @@ function revisionOf(own: NumberedSet, lists: Lists): Revision {
   // Changes go once the history no longer shows them. A single census may have been asked for older ones.
   const isOld = !!was && lists.was?.list !== status.list && !isRecent(was, status.list.to);
   const changes = isOld ? null : (was?.changes ?? null);
+  const { changeCause, cameWithCause } = changeCauseOf(own, was, lists);
   const mayStillFail = !was?.over || cameShortlyBefore(was.endedAt, status.list.previous?.to ?? null);
   return {
     number,
@@ -108,7 +109,8 @@ function revisionOf(own: NumberedSet, lists: Lists): Revision {
     over: outcome !== 'in_flight' && (status.consistent || !!was?.over),
     comparesWith: was ? was.comparesWith : (previous?.set.name ?? null),
     changes,
-    ...changeCauseOf(own, was, lists),
+    changeCause,
+    cameWithCause,
     writtenBy: was?.writtenBy ?? writerOf(status.deployment, startedAt, previousStart),
   };
 }

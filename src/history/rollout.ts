@@ -24,8 +24,6 @@ import {
 } from './times.js';
 
 export interface StallSettings {
-  /** The deadline, in milliseconds, of a Deployment that has disabled its own. */
-  stallAfter: number;
   /** A gate counts only the templates that it saw, so that earlier bad releases do not fail this one. */
   onlySeenTemplates?: boolean;
 }
@@ -42,8 +40,6 @@ export interface Rollout {
   /** When it was last given a whole deadline for a reason other than progress: its start, or a resume. */
   resetAt: number;
   lastProgressAt: number | null;
-  /** How long it may go without progress, in milliseconds. */
-  deadline: number;
   stall: Stall | null;
   best: Best;
   /** Null once a new pod has been available. */
@@ -67,7 +63,7 @@ export function followRollout(
   const begun = changed || (!carried && isUnderWay) ? begin(lists, changed, carried, settings) : carried;
   if (!begun || (isOutdated(begun, status) ? status.settled : status.finished)) return null;
 
-  const rollout = { ...begun, deadline: deadlineOf(status, settings) };
+  const rollout = { ...begun };
   for (const move of Object.values(MOVES)) Object.assign(rollout, move(rollout, lists));
   return Object.assign(rollout, { stall: stallOf(rollout, status) });
 }
@@ -104,7 +100,6 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
     // A set that has no pod now may have had one since the return.
     resetAt: Math.max(setAt, resumed, hasPods ? 0 : (writtenAt ?? 0)),
     lastProgressAt: gainIsDated ? dateOf(lists, newSet.statusWrittenAt) : null,
-    deadline: deadlineOf(status, settings),
     stall: null,
     best: bestOf(newSet, !changed),
     attempts: mayHaveServed ? null : { ...attempts, since: Math.max(attempts.since, resumed) },
@@ -185,14 +180,7 @@ export function idleSinceOf({ stall, attempts, resetAt, lastProgressAt }: Rollou
 /** When it stalls unless it gains, or did stall. A pause stops the clock. */
 export function stallsAt({ status, rollout }: { status: Status; rollout: Rollout | null }): number | null {
   if (rollout?.stall) return rollout.stall.since;
-  return rollout && !status.deployment.paused ? idleSinceOf(rollout) + rollout.deadline : null;
-}
-
-/** The API keeps a Deployment's own deadline above its `minReadySeconds`, but knows nothing of --stall-after. */
-function deadlineOf({ deployment }: Status, { stallAfter }: StallSettings): number {
-  if (deployment.deadlineSeconds !== null) return deployment.deadlineSeconds * 1000;
-  const minReady = deployment.minReadySeconds * 1000;
-  return minReady < stallAfter ? stallAfter : minReady + stallAfter;
+  return rollout && !status.deployment.paused ? idleSinceOf(rollout) + status.deadline : null;
 }
 
 /** The one place that decides a stall. It lasts until the rollout gains or ends, and keeps its times. */
@@ -206,7 +194,7 @@ function stallOf(rollout: Rollout, status: Status): Stall | null {
   const since = status.progressing?.updatedAt ?? status.list.from;
   if (own && (rollout.stall || own.since < since)) return { ...own, reason: 'deadline_exceeded' };
   // The deadline may have been raised since the controller spoke, but no set was idle before it existed.
-  const idleSince = Math.max(since - rollout.deadline, status.newSet?.createdAt ?? -Infinity);
+  const idleSince = Math.max(since - status.deadline, status.newSet?.createdAt ?? -Infinity);
   return { reason: 'deadline_exceeded', since, idleSince };
 }
 

@@ -53,7 +53,15 @@ export interface Status extends Family {
   inFlight: boolean;
   /** Every pod of the current template is available, or the controller says that every pod was. */
   finished: boolean;
+  /** How long it may go without progress, in milliseconds. */
+  deadline: number;
   mute: Mute | null;
+}
+
+export interface StatusSettings {
+  /** The deadline, in milliseconds, of a Deployment that has disabled its own. */
+  stallAfter: number;
+  mutedNamespaces?: RegExp | undefined;
 }
 
 export const TIMED_OUT = 'ProgressDeadlineExceeded';
@@ -61,7 +69,7 @@ export const FINISHED = 'NewReplicaSetAvailable';
 export const SET_REFUSED = 'ReplicaSetCreateError';
 const IN_FLIGHT = ['NewReplicaSetCreated', 'FoundNewReplicaSet', 'ReplicaSetUpdated', TIMED_OUT, SET_REFUSED];
 
-export function readStatus(family: Family, list: ListTime, mutedNamespaces?: RegExp): Status {
+export function readStatus(family: Family, list: ListTime, settings: StatusSettings): Status {
   const { deployment, sets } = family;
   const { desired, deleting } = deployment;
   const setsRead = !lacksSets(family);
@@ -117,8 +125,19 @@ export function readStatus(family: Family, list: ListTime, mutedNamespaces?: Reg
     inFlight,
     // While it is paused, the controller leaves a timeout standing even when no pods are wanted any more.
     finished: settled ? desired === 0 || !timedOut : !inFlight && progressing?.reason === FINISHED,
-    mute: muteOf(deployment, mutedNamespaces, list.isDump ? list.wall : list.to),
+    deadline: deadlineOf(deployment, settings),
+    mute: muteOf(deployment, settings.mutedNamespaces, list.isDump ? list.wall : list.to),
   };
+}
+
+/** The API keeps a Deployment's own deadline above its `minReadySeconds`, but knows nothing of --stall-after. */
+function deadlineOf(
+  { deadlineSeconds, minReadySeconds }: Deployment,
+  { stallAfter }: StatusSettings,
+): number {
+  if (deadlineSeconds !== null) return deadlineSeconds * 1000;
+  const minReady = minReadySeconds * 1000;
+  return minReady < stallAfter ? stallAfter : minReady + stallAfter;
 }
 
 function countsOf(sets: ReplicaSet[], newSet: ReplicaSet | null): Counts {

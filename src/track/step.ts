@@ -18,17 +18,15 @@ import {
   type PodRead,
   type PodSettings,
 } from '../status/diagnosis.js';
-import { readStatus } from '../status/status.js';
+import { readStatus, type StatusSettings } from '../status/status.js';
 import type { Row } from './row.js';
 import { tagsOf } from './tags.js';
 
-export interface Settings extends StallSettings, PodSettings {
-  mutedNamespaces?: RegExp | undefined;
-}
+export type Settings = StatusSettings & PodSettings & StallSettings;
 
 /** `before` is the row that the last list left, if the Deployment was in it. */
 export function step(before: Row | undefined, family: Family, list: ListTime, settings: Settings): Row {
-  const status = readStatus(family, list, settings.mutedNamespaces);
+  const status = readStatus(family, list, settings);
   const diagnosis = followDiagnosis(before, status, settings);
   const latest = before?.revisions[0];
   const completed = latest?.outcome === 'completed' && latest.set?.name === status.newSet?.name;
@@ -79,9 +77,13 @@ function assemble(before: Row | undefined, state: State, news?: { compared?: Com
   const revisions = followRevisions(before, { status, diagnosis, rollout, incidents });
   const history = { status, diagnosis, rollout, incidents, revisions };
   const advice = advise(before, history, news);
+  // Spread from `history`, each row would get a hidden class of its own, and every pass over the fleet would be slow.
   return {
-    ...history,
+    status,
+    diagnosis,
+    rollout,
     incidents: recordIncidents(history, advice),
+    revisions,
     advice,
     tags: tagsOf(state),
     restsUntil: restsUntil(history),

@@ -266,6 +266,9 @@ describe('the record', () => {
     expect(kindsOf(quiet(), [10, { replicas: 9, sets: { a: [4, 9] } }], [250])).toEqual([]);
     expect(kindsOf(asleep, woken, [250])).toEqual([]);
     expect(kindsOf(asleep, woken, [610])).toContain('down');
+    // With no deadline of its own, it goes by --stall-after.
+    const [, noDeadline] = quiet({ replicas: 0, sets: { a: [0] }, progressDeadlineSeconds: 2 ** 31 - 1 });
+    expect(kindsOf([0, noDeadline], woken, [310])).toContain('down');
     expect(kindsOf(quiet(RECREATE), recreate, [700]).sort()).toEqual(['down', 'stalled']);
   });
 });

@@ -98,7 +98,7 @@ test('the order in which sets arrive never changes a row', () => {
         const [forwards, backwards] = [all, all.toReversed()].map((listed) => {
           const join = new OwnerJoin([deployment]);
           for (const set of listed) join.add(set);
-          return readStatus(join.families()[0], { to: 0 });
+          return readStatus(join.families()[0], { to: 0 }, {});
         });
         expect(backwards).toEqual(forwards);
         expect(forwards.sets).toHaveLength(all.length);
