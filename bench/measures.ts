@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mustRun } from '../test/e2e/harness/programs.ts';
 import { parseMetrics } from '../test/support/client.ts';
+import { startCache } from './cache.ts';
 import { changeOnePercent, takeDown } from './fleet.ts';
 import { cpuSeconds, means, median, memoryMib, quantile } from './gauges.ts';
 import { startBuild, startServing, textOf, valueIn } from './program.ts';
@@ -116,17 +117,18 @@ export async function cycles(cluster, contenders, size, kinds, rounds) {
 }
 
 /**
- * Refresh after refresh, each followed by a scrape and by changes to 1% of the fleet, while /healthz is probed. Pods are
- * lost and regained in four rounds of five, and the fifth has releases. All contenders run at once.
+ * Refresh after refresh, each followed by a scrape, while /healthz is probed. Every four seconds 1% of the fleet changes:
+ * pods are lost and regained in four rounds of five, and the fifth has releases. All contenders run at once.
  */
-export async function serving(cluster, builds, kubeconfig, size, refreshes) {
-  const flags = ['--kubeconfig', kubeconfig, '--interval=100ms', '--sweep-interval=2m'];
+export async function serving(cluster, builds, size, refreshes) {
+  const cache = await startCache(cluster);
+  const flags = ['--kubeconfig', cache.kubeconfig, '--interval=100ms', '--sweep-interval=2m'];
   const exporters = await Promise.all(Object.values(builds).map((build) => startServing(build, flags)));
   let going = true;
   const churn = (async () => {
     for (let round = 0; going; round++) {
       const kind = round % 10 < 2 ? 'releases' : 'lost pods';
-      await Promise.all([changeOnePercent(cluster, size, round, kind), sleep(2000)]);
+      await Promise.all([changeOnePercent(cluster, size, round, kind).then(cache.forget), sleep(4000)]);
     }
   })();
 
@@ -162,7 +164,7 @@ export async function serving(cluster, builds, kubeconfig, size, refreshes) {
   }
   const results = await Promise.all(exporters.map(measure));
   going = false;
-  await churn;
+  await churn.finally(cache.stop);
   return Object.fromEntries(Object.keys(builds).map((name, index) => [name, results[index]]));
 }
 

@@ -111,11 +111,10 @@ const MEASURES = {
   },
   serving: {
     run: () =>
-      onFleet(size, (cluster, inCluster) =>
+      onFleet(size, (cluster) =>
         serving(
           cluster,
           onEachNode((now) => ({ now })),
-          inCluster,
           size,
           Number(values.refreshes),
         ),
