@@ -4,6 +4,7 @@ import { apiServer, sendJson, sendStatus } from '../support/api-server.ts';
 import { stamper } from '../support/controller.ts';
 import { at, EPOCH, family, quietFleet } from '../support/objects.ts';
 import { serve } from '../support/program.ts';
+import { until } from '../support/until.ts';
 import { container, ended, pod, waiting } from '../explain/pods.ts';
 import { cannotPull, crashes, scene, serves, waits, DAY } from '../explain/scene.ts';
 import { findings, refreshed, startBrowser } from './harness/browser.ts';
@@ -106,6 +107,26 @@ test('in a storm, a phone shows the first finding in its upper half, and folds o
   expect(await page.locator('[data-heading=Changed]').first().innerText()).toMatch(
     /env A added[^]*env E added/,
   );
+});
+
+test('muted outages lead nothing, and a pasted pod or deployment/NAME finds its Deployment', async () => {
+  const lost = { finished: true, lostAt: 2 * DAY, pods: Array(4).fill([crashes, { since: 2 * DAY }]) };
+  const items = [
+    ...['dev-a', 'dev-b', 'dev-c'].flatMap((namespace) => scene({ namespace, ...lost })),
+    ...scene({ name: 'checkout', pods: [[crashes]] }),
+  ];
+  const { page, exporter } = await open(items, '/', {}, ['--pods', '--mute-namespaces=dev-*'], 2 * DAY + 300);
+  const cause = await until('the cause', async () => (await exporter.row('shop', 'checkout'))?.cause);
+  await refreshed(page);
+  expect(await page.title()).toMatch(/^1 Deployment needs attention/);
+  expect([(await findings(page))[0], await page.locator('#shared a').count()]).toEqual(['shop/checkout', 0]);
+
+  for (const text of [cause.pod, 'deployment/checkout']) {
+    await page.getByRole('searchbox').fill(text);
+    await page.keyboard.press('Enter');
+    await page.waitForURL(({ searchParams }) => [...searchParams.values()].includes(text));
+    expect(await findings(page)).toEqual(['shop/checkout']);
+  }
 });
 
 test('the reader keeps their place while the exporter restarts', async () => {
