@@ -2,7 +2,6 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import Negotiator from 'negotiator';
 import { Readable } from 'node:stream';
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Exposition } from '../metrics/exposition.js';
 import { hasData, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
 import { applyFilter, parseFilter } from '../views/filter.js';
@@ -23,7 +22,7 @@ import { queryOf, rootFrom } from './address.js';
 /** All that the routes can reach. None of it leads to the API server. */
 export interface Site extends Pick<PageContext, 'oldAfter' | 'fromFile' | 'labelKeys'> {
   snapshot: () => Snapshot;
-  metrics: Exposition;
+  metrics: (snapshot: Snapshot, zipped: boolean) => Promise<Readable>;
   /** See `prefixOf`. */
   prefix: string;
 }

@@ -1,6 +1,7 @@
 // The body of /metrics: the series of the snapshot, and then the exporter's own.
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Registry } from 'prom-client';
 import type { Snapshot } from '../refresh/snapshot.js';
@@ -26,7 +27,7 @@ export function createExposition(own: Registry, settings: MetricSettings): Expos
     if (!zipped) return text;
     const at = performance.now();
     if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT)
-      last = { snapshot, at, zipped: buffer(text.compose(createGzip({ level: 1 }))) };
+      last = { snapshot, at, zipped: pipeline(text, createGzip({ level: 1 }), (zip) => buffer(zip)) };
     return Readable.from([await last.zipped]);
   };
 }
