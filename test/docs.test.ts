@@ -7,7 +7,7 @@ import { COMMON, SERVE } from '../src/cli/options.ts';
 import { FAILURE_REASONS } from '../src/kube/source.ts';
 import { FAMILIES } from '../src/metrics/families.ts';
 import { createOwnMetrics } from '../src/metrics/own-metrics.ts';
-import { CAUSE_REASONS } from '../src/status/pod-trouble.ts';
+import { CAUSE_REASONS } from '../src/status/trouble.ts';
 import { ALL_TAGS } from '../src/track/tags.ts';
 import { THREE_ROWS } from './support/objects.ts';
 import { check } from './support/program.ts';

@@ -3,7 +3,7 @@
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { FAMILIES } from '../src/metrics/families.ts';
-import { CAUSE_REASONS } from '../src/status/pod-trouble.ts';
+import { CAUSE_REASONS } from '../src/status/trouble.ts';
 import { crashes, podOf } from './explain/scene.ts';
 import { apiServer } from './support/api-server.ts';
 import { parseMetrics } from './support/client.ts';

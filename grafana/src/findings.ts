@@ -2,7 +2,7 @@
 import * as common from '@grafana/grafana-foundation-sdk/common';
 import type * as statetimeline from '@grafana/grafana-foundation-sdk/statetimeline';
 import type * as table from '@grafana/grafana-foundation-sdk/table';
-import { CAUSE_REASONS } from '../../src/status/pod-trouble.ts';
+import { CAUSE_REASONS } from '../../src/status/trouble.ts';
 import { CAUSE_WORDS } from '../../src/words/causes.ts';
 import { column, FOCUS, lanes, listing, names, PLACE, STATE_NAMES, valueHeadings } from './parts.ts';
 import { CHOSEN, gravestTag, IN_NAMESPACE, INFO, KEY, perDeployment, UNSETTLED } from './promql.ts';

@@ -5,7 +5,7 @@ import type { History } from '../history/revisions.js';
 import { heldSince, isRecovering, troubleSince } from '../history/since.js';
 import { isQuiet, type State } from '../history/state.js';
 import type { Comparison } from '../model/template.js';
-import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES } from '../status/trouble.js';
 import { recentRelease, undoesOldRelease, type Evidence, type Release } from './evidence.js';
 import { goodRevision } from './good-revision.js';
 import { lostPodsAt } from './onset.js';

@@ -8,7 +8,7 @@ import { namesIn } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
 import { LONG_RUN } from '../status/crashes.js';
 import { earlierSet } from '../status/diagnosis.js';
-import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES } from '../status/trouble.js';
 import {
   changesContainer,
   firstSince,

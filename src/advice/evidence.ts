@@ -8,7 +8,8 @@ import { hasRolledOut, isQuiet, type State } from '../history/state.js';
 import { cameShortlyBefore, isAfter } from '../history/times.js';
 import { haveSameImages, type ReplicaSet } from '../model/objects.js';
 import { placeOf, type Comparison } from '../model/template.js';
-import { CONTAINER_FAILURES, GRACE } from '../status/pod-trouble.js';
+import { GRACE } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES } from '../status/trouble.js';
 
 export interface Release {
   /** A release is in flight, or came shortly before the trouble. */

@@ -3,7 +3,7 @@ import { lostPodsOf } from '../history/incidents.js';
 import type { History } from '../history/revisions.js';
 import { troubleSince } from '../history/since.js';
 import { isNodesFault } from '../status/cause.js';
-import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES } from '../status/trouble.js';
 import { isLongAfter, rolledOutAt } from './evidence.js';
 
 /** Two can be chance. */

@@ -1,6 +1,6 @@
 // How a revision fared. The suspect and the way back both go by this.
 import { setsToRead } from '../status/diagnosis.js';
-import { CONTAINER_FAILURES } from '../status/pod-trouble.js';
+import { CONTAINER_FAILURES } from '../status/trouble.js';
 import type { Status } from '../status/status.js';
 import { lostPodsOf, type WithIncidents } from './incidents.js';
 import { emptiedAt, type NumberedSet } from './numbered-sets.js';

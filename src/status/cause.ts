@@ -1,6 +1,7 @@
 // Why the pods of one template do not serve. One look at them is usually enough.
 import type { Pod } from '../model/pod.js';
-import { crashKey, troubleOfPod, worstOf, type Crashes, type Look, type PodTrouble } from './pod-trouble.js';
+import { crashKey, troubleOfPod, type Crashes, type Look } from './pod-trouble.js';
+import { worstOf, type PodTrouble } from './trouble.js';
 import { earlyEnds, rejections, type TroubledPod } from './stopped-pods.js';
 
 /** Pods that were made together start within this of each other. */

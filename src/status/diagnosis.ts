@@ -4,7 +4,7 @@ import { imagesOf, type Failure, type ReplicaSet } from '../model/objects.js';
 import type { Pod } from '../model/pod.js';
 import { diagnose, type Cause, type PodFindings } from './cause.js';
 import { LONG_RUN, mayHaveCrashedLately } from './crashes.js';
-import type { Answer } from './pod-trouble.js';
+import type { Answer } from './trouble.js';
 import { templateChanged, wantsPods, type Status } from './status.js';
 import { answerIn } from './warnings.js';
 

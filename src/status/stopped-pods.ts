@@ -3,7 +3,8 @@
 import type { Pod } from '../model/pod.js';
 import { clip } from '../text/printable.js';
 import { LONG_RUN } from './crashes.js';
-import { trouble, troubleOfPod, type Look, type PodTrouble } from './pod-trouble.js';
+import { troubleOfPod, type Look } from './pod-trouble.js';
+import { trouble, type PodTrouble } from './trouble.js';
 
 const IN_A_ROW = 3;
 /** A pod that lasts longer fills its storage at the pace of ordinary work. */

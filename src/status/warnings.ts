@@ -3,7 +3,7 @@
 import type { ClusterEvent } from '../model/event.js';
 import type { Cause } from './cause.js';
 import { missingIn, phraseIn } from './messages.js';
-import type { Answer, Probe, Question } from './pod-trouble.js';
+import type { Answer, Probe, Question } from './trouble.js';
 
 /** An Event is repeated at least this often while its trouble lasts, with room for a node's clock. */
 const STILL_TOLD = 15 * 60_000;

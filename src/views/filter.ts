@@ -18,7 +18,7 @@ import {
 } from '../refresh/snapshot.js';
 import type { ShowsChanges } from '../refresh/template-look.js';
 import { whyNoCause } from '../status/diagnosis.js';
-import { CAUSE_REASONS, type CauseReason } from '../status/pod-trouble.js';
+import { CAUSE_REASONS, type CauseReason } from '../status/trouble.js';
 import { InputError } from '../text/input-error.js';
 import { commaList, endOf, instant, namespaceName, oneOf } from '../text/values.js';
 import type { Row } from '../track/row.js';

@@ -3,7 +3,7 @@ import { describeFailure } from '../model/scope.js';
 import type { Reference } from '../model/template.js';
 import type { Cause } from '../status/cause.js';
 import { whyNoCause, type WhyNoCause } from '../status/diagnosis.js';
-import type { CauseReason, Probe, Symptom } from '../status/pod-trouble.js';
+import type { CauseReason, Probe, Symptom } from '../status/trouble.js';
 import { kubectlIn, plural, shellWord } from '../text/printable.js';
 import type { Row } from '../track/row.js';
 

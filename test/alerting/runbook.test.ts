@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { SUSPECT_KINDS } from '../../src/advice/suspect-kinds.ts';
-import { CAUSE_REASONS } from '../../src/status/pod-trouble.ts';
+import { CAUSE_REASONS } from '../../src/status/trouble.ts';
 import { ALERTS, shippedText } from '../support/shipped.ts';
 
 const SECTIONS = new Map(
