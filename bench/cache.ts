@@ -1,5 +1,5 @@
 // Stands in front of the API server, and repeats its answers until the fleet is changed. A list of Deployments costs
-// the server twice what it costs the exporter, so a long run takes a third of the time.
+// the server more than it costs the exporter, and they share one machine.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
