@@ -15,19 +15,22 @@ export type Exposition = (snapshot: Snapshot, zipped: boolean) => Promise<Readab
 
 export function createExposition(own: Registry, settings: MetricSettings): Exposition {
   const render = snapshotRenderer(settings);
-  let last: { snapshot: Snapshot; at: number; zipped: Promise<Buffer> } | undefined;
+  let last: { snapshot: Snapshot; at: number; text?: Buffer[]; zipped?: Promise<Buffer> } | undefined;
 
   async function* textOf(snapshot: Snapshot): AsyncGenerator<string> {
     yield* render(snapshot);
     yield own.metrics();
   }
 
+  // Each answer is a stream of the cached buffers, so that no scraper gets a copy of its own.
   return async (snapshot, zipped) => {
-    const text = Readable.from(textOf(snapshot), { objectMode: false });
-    if (!zipped) return text;
     const at = performance.now();
-    if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT)
-      last = { snapshot, at, zipped: pipeline(text, createGzip({ level: 1 }), (zip) => buffer(zip)) };
-    return Readable.from([await last.zipped]);
+    if (last?.snapshot !== snapshot || at - last.at > LONGEST_KEPT) last = { snapshot, at };
+    if (zipped) {
+      last.zipped ??= pipeline(textOf(snapshot), createGzip({ level: 1 }), (zip) => buffer(zip));
+      return Readable.from([await last.zipped]);
+    }
+    last.text ??= Array.from(render(snapshot), (text) => Buffer.from(text));
+    return Readable.from([...last.text, Buffer.from(await own.metrics())]);
   };
 }
