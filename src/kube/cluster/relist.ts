@@ -68,12 +68,10 @@ export async function relistChanged(
   if (!cached) return null;
   const isDoubted = (family: Family): boolean =>
     changesUnseen(family) ? !isAhead(family) : mayBeStale(family, families.get(family.deployment.uid));
-  const doubted = [
-    ...cached.filter(isDoubted).map(({ deployment }) => deployment),
-    ...deployments.filter((deployment) => unsettled.has(deployment)),
-  ];
-  const fresh = await relist(byNamespace(doubted), list);
-  return fresh && [...cached.filter((family) => !isDoubted(family)), ...fresh];
+  const doubted = new Set(cached.filter(isDoubted).map(({ deployment }) => deployment));
+  const again = [...doubted, ...deployments.filter((deployment) => unsettled.has(deployment))];
+  const fresh = await relist(byNamespace(again), list);
+  return fresh && [...cached.filter(({ deployment }) => !doubted.has(deployment)), ...fresh];
 }
 
 function byNamespace(wanted: Deployment[]): Batch[] {

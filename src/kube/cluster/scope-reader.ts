@@ -46,6 +46,7 @@ export async function readScope(
       malformed: [...malformed, ...sweep.malformed],
       clockOffset: session.clockOffset,
     };
+    // A Deployment has gone, or was listed twice.
     if (families.size !== deployments.length) {
       families = new Map(listing.families.map((family) => [family.deployment.uid, family]));
       listing.families = [...families.values()];
