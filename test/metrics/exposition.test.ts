@@ -121,16 +121,20 @@ test('copied labels cannot collide with our own', async () => {
   });
 });
 
-test('a snapshot is rendered once, however often it is scraped', async () => {
-  const body = createExposition(new Registry(), {});
-  const snapshotOf = (size) => assemble([SCOPE], [censusOf(quietFleet(size))]);
-  const [one, two] = [snapshotOf(1), snapshotOf(2)];
-  const unzipped = async (snapshot) => String(gunzipSync(await buffer(await body(snapshot, true))));
-  const first = await unzipped(one);
-  one.rows.pop();
-  expect(await unzipped(one)).toEqual(first);
-  expect((await unzipped(two)).trim()).toBe(renderSnapshot(two, {}).trim());
-});
+test.each([false, true])(
+  'a snapshot is rendered once, however often it is scraped (gzip: %s)',
+  async (zipped) => {
+    const body = createExposition(new Registry(), {});
+    const snapshotOf = (size) => assemble([SCOPE], [censusOf(quietFleet(size))]);
+    const [one, two] = [snapshotOf(1), snapshotOf(2)];
+    const unzipped = async (snapshot) =>
+      String((zipped ? gunzipSync : Buffer.from)(await buffer(await body(snapshot, zipped))));
+    const first = await unzipped(one);
+    one.rows.pop();
+    expect(await unzipped(one)).toEqual(first);
+    expect((await unzipped(two)).trim()).toBe(renderSnapshot(two, {}).trim());
+  },
+);
 
 test('a row is rendered once, however many snapshots it is in', async () => {
   const body = createExposition(new Registry(), {});
