@@ -195,7 +195,8 @@ describe.concurrent('with kubectl', () => {
 
   test("the stopgap under Argo CD's mark", async () => {
     const annotations = { 'argocd.argoproj.io/tracking-id': 'shop:apps/Deployment:argo/web' };
-    await (await deploy(cluster, 'argo/web', { ...SHORT, annotations })).release('bad', 'argocd-controller');
+    const web = await deploy(cluster, 'argo/web', { ...SHORT, annotations, createdBy: 'argocd-controller' });
+    await web.release('bad', 'argocd-controller');
     const { steps } = (await stalledAt('argo', 2)).rollbackTo;
     await follow({ steps: steps.filter((step) => step.caption.includes('stopgap')) });
     await serves('argo', '1.0');

@@ -193,6 +193,15 @@ describe('who wrote the template', () => {
     expect(captions(row)).toMatch(/^Revert .* may not undo what argocd-server changed outside Git/);
   });
 
+  test.each([
+    [{ 'argocd-controller': 0 }, true],
+    // Nothing says which of the two wrote last, and a revert in Git might not reach the bad change.
+    [{ 'argocd-controller': 0, 'kubectl-set': 0 }, false],
+  ])('is Argo CD only if it wrote alone, when both revisions are from one second: %j', (writers, syncs) => {
+    const row = written(writers, argo('store'), { '1.4.3': [0, 1, 1, { created: 0 }] });
+    expect(commands(row).includes(SYNC)).toBe(syncs);
+  });
+
   test('is Helm, which has no release of what Argo CD deployed just before', () => {
     expect(commands(written({ 'argocd-controller': 0, helm: 100 }, argoAndHelm))).toEqual([UNDO]);
   });

@@ -24,6 +24,7 @@ export async function deploy(
     sidecars = [],
     container = {},
     settle = true,
+    createdBy = '',
     ...spec
   } = {},
 ) {
@@ -99,7 +100,7 @@ export async function deploy(
     });
 
   await createNamespace(cluster, namespace);
-  await api('POST', collection, {
+  await api('POST', `${collection}?fieldManager=${createdBy}`, {
     metadata: { name, annotations, labels: { app: name, ...labels } },
     spec: {
       replicas: 2,
