@@ -34,8 +34,10 @@ function downSince({ status, diagnosis }: State): number | null {
 /** `down` comes before its parts. */
 export const INCIDENT_KINDS = {
   down: { holds: ({ status }) => status.noneReady, began: downSince },
+  // A Recreate takes every pod away by design, so it is an outage only once its new pods are failing.
   outage: {
-    holds: ({ status, lostPods }) => status.noneReady && lostPods === true,
+    holds: ({ status, lostPods, diagnosis, rollout }) =>
+      status.noneReady && (lostPods === true || (diagnosis.failing && !!rollout?.replacesServing)),
     began: downSince,
     partOfDown: true,
   },

@@ -44,6 +44,8 @@ export interface Rollout {
   best: Best;
   /** Null once a new pod has been available. */
   attempts: Attempts | null;
+  /** Pods were seen to serve until it began, or until a rollout began that it has cut short. */
+  replacesServing: boolean;
   /** Identifies a Progressing condition that is older than the template or the last progress. */
   outdated: string | null;
 }
@@ -103,6 +105,7 @@ function begin(lists: TwoLists, changed: boolean, earlier: Rollout | null, setti
     stall: null,
     best: bestOf(newSet, !changed),
     attempts: mayHaveServed ? null : { ...attempts, since: Math.max(attempts.since, resumed) },
+    replacesServing: !!earlier?.replacesServing || [was?.counts, ...status.oldSets].some((one) => one?.ready),
     outdated: outdated ? conditionKey(outdated) : null,
   };
 }

@@ -51,7 +51,7 @@ export function timeIn(kind: 'stalled' | 'down', { number }: Revision, { inciden
 /** When it lost pods or began to fail, however often it has served for a moment since. */
 export function troubleSince({ incidents, rollout }: WithIncidents): number | null {
   const counts = ({ kind, holds, lostPods }: Incident): boolean =>
-    kind === 'outage' ||
+    (kind === 'outage' && lostPods === true) ||
     (kind === 'failing' && !rollout) ||
     (['down', 'floor_breach'].includes(kind) && holds && lostPods !== false);
   const starts = incidents

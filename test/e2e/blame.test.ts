@@ -121,3 +121,18 @@ describe.concurrent('a release that finishes and then crashes', () => {
     expect(captions(late.rollbackTo)).toContain('check that it is a good one');
   });
 });
+
+test('a Recreate is no outage while its pods start, and is one once they crash', async () => {
+  const web = await deploy(cluster, 'recreated/web', { strategy: { type: 'Recreate' } });
+  await bothRows('recreated', (row) => row.tags.includes('quiet'));
+  const outages = () =>
+    exporter.samples('incident_duration_seconds', { namespace: 'recreated', kind: 'outage' });
+  await sleep(2000);
+  await web.release('bad');
+  await web.until(({ updatedReplicas }) => updatedReplicas === 2);
+  await bothRows('recreated', (row) => row.tags.includes('down') && row.cause?.reason === 'starting');
+  expect(await outages()).toEqual([]);
+
+  for (const { suspect } of await crash(web)) expect(suspect.kind).toBe('release');
+  expect(await outages()).toHaveLength(1);
+});

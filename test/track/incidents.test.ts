@@ -86,7 +86,33 @@ describe('an outage', () => {
     expect(last(quiet(), [100, { sets: { a: [2, 4] } }], [130, UP])).toBe(false);
   });
 
-  test('a Recreate is none', () => {
+  describe.each([
+    ['a Recreate', RECREATE],
+    ['a rolling update with no floor', { strategy: { rollingUpdate: { maxUnavailable: '100%' } } }],
+  ])('%s whose pods are failing', (_, strategy) => {
+    const released = [100, { version: 'b', sets: { a: [0], b: [0, 4] }, says: [MOVING, 'b'] }];
+    const FAILING = { look: { failing: true } };
+    const outages = (...steps) => rowsOf(...steps).map((row) => openOf(row, 'outage'));
+
+    test('is one, from when the old pods went until a pod serves', () => {
+      const another = { version: 'c', sets: { a: [0], b: [0], c: [0, 4] }, says: [MOVING, 'c'] };
+      const mended = { sets: { a: [0], b: [0], c: [4] }, says: [DONE, 'c'] };
+      const steps = [released, [190, FAILING], [250, another], [280, mended], [400]];
+      expect(outages(quiet(strategy), ...steps)).toEqual([[], [], [90], [90], [90], []]);
+    });
+
+    test('is not ended by a restart of the exporter', () =>
+      expect(outages(quiet(strategy), released, [190, FAILING], [220, { restart: true }]).at(-1)).toEqual([
+        null,
+      ]));
+
+    test('is none if nothing served before it', () => {
+      const neverUp = quiet({ ...strategy, sets: { a: [0, 4] }, says: [MOVING, 'a'] });
+      expect(outages(neverUp, [50, FAILING], released, [190, FAILING]).flat().filter(Boolean)).toEqual([]);
+    });
+  });
+
+  test('a healthy Recreate is none', () => {
     const down = { version: 'b', sets: { a: [0], b: [0, 4] }, says: [MOVING, 'b'] };
     const rows = rowsOf(quiet(RECREATE), [100, down], [130, { sets: { a: [0], b: [4] }, says: [DONE, 'b'] }]);
     expect(rows.map((row) => [openOf(row, 'outage'), isRecovering(row)])).toEqual(Array(3).fill([[], false]));
