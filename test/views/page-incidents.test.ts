@@ -78,6 +78,17 @@ test('an outage that is over is on record, also for a Deployment that was delete
 });
 
 test.each([
+  [undefined, true, null],
+  [/^shop$/, false, ['shop/api muted']],
+])('with %s muted, an open incident leads the page: %s', async (mutedNamespaces, leads, marked) => {
+  const { list, get } = await exporter({ mutedNamespaces });
+  await list(OUTAGE - 30, well('api'));
+  await list(OUTAGE + 200, struck('api'));
+  const words = wordsOf((await get('/incidents')).text);
+  expect([words.includes('1 is not over.'), words.match(/\S+ muted/g)]).toEqual([leads, marked]);
+});
+
+test.each([
   ['q=cart', ['cart']],
   ['namespace=none', []],
   ['suspect=release', []],

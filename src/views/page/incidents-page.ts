@@ -9,7 +9,7 @@ import { isTrusted, outdated, watchedSince } from './freshness.js';
 import { html, type Html } from './html.js';
 import * as columns from './incident-columns.js';
 import type { Page } from './layout.js';
-import { deploymentLink, labelLinks, qualified, rowIdOf } from './parts.js';
+import { deploymentLink, isMuted, labelLinks, qualified, rowIdOf } from './parts.js';
 import { filteredPage, labelHint, searchForm } from './search.js';
 import { dataTable, type Entry } from './table.js';
 import { isFiltered, paginate, type View } from './view.js';
@@ -20,12 +20,13 @@ export function incidentsPage(context: PageContext, query: URLSearchParams): Pag
   return filteredPage(context, 'incidents', query, (view) => {
     const episodes = episodesOf(filterIncidents(view.snapshot, view.filter));
     const groups = beganTogether(episodes);
-    const open = groups.filter((group) => group.some(isOpen)).length;
+    const open = groups.filter((group) => group.some(needsAttention)).length;
+    const apartFromMuted = episodes.some(({ row }) => isMuted(row)) && ', not counting the muted';
     const found = plural(groups.length, isFiltered(view) ? 'matching incident' : 'incident');
     const period = hasTimes(view.filter) ? ' in that period' : '';
     const content = html`<h1>${found} ${isTrusted(view) ? 'seen' : 'known'}${period}</h1>
       <p class="lede">
-        ${open > 0 && html`<strong>${open} ${open === 1 ? 'is' : 'are'} not over.</strong>`}
+        ${open > 0 && html`<strong>${open} ${open === 1 ? 'is' : 'are'} not over${apartFromMuted}.</strong>`}
         ${watchedSince(view, 'What ended earlier, or over 24 hours ago, is not here.')}
         ${groups.length === 0 && labelHint(view)}
       </p>
@@ -38,8 +39,8 @@ export function incidentsPage(context: PageContext, query: URLSearchParams): Pag
   });
 }
 
-function isOpen({ incidents }: Episode): boolean {
-  return incidents.some(({ endedAt }) => endedAt === null);
+function needsAttention({ row, incidents }: Episode): boolean {
+  return !isMuted(row) && incidents.some(({ endedAt }) => endedAt === null);
 }
 
 function table(view: View, groups: Episode[][]): Html {
@@ -72,7 +73,7 @@ function nameOf(view: View, { row }: Episode, id: string): Html {
   const { deployment } = row.status;
   return deployment.deleting && view.snapshot.deleted.includes(row)
     ? qualified(deployment)
-    : deploymentLink(view, id, deployment);
+    : html`${deploymentLink(view, id, deployment)}${isMuted(row) && html` <span class="soft">muted</span>`}`;
 }
 
 function members(view: View, group: Episode[], id: string): Html {
