@@ -8,9 +8,9 @@ const FLAGS = [
   '--semi-space-growth-factor=1',
   // Collects garbage before it is several times the live data. On Node 20, 249 MiB become 193, for an eighth more CPU.
   '--heap-growing-percent=30',
-  // Frees the buffers of a list as they are read. On Node 24, a calm cycle takes 0.24 s instead of 0.32 s, and 15 MiB less.
+  // Frees the buffers of a list as they are read. A calm cycle takes a tenth less CPU.
   '--minor-gc-task-trigger=20',
-  // The compiler does less. Decoding, stepping and rendering a first census take 1.9 s of CPU instead of 2.2 s.
+  // The compiler does less. On Node 20, the start and the first census take a tenth less CPU.
   '--max-inlined-bytecode-size-cumulative=200',
 ];
 
