@@ -177,7 +177,9 @@ export const SERVE = {
 
 /** A time, or how long ago. */
 const pastTime = (side: 'start' | 'end') => (value: string) =>
-  /^[\d.]+[a-z]/.test(value) ? rfc3339(Math.max(0, Date.now() - anyDuration(value))) : instant(value, side);
+  /^[\d.]+[a-z]/.test(value)
+    ? rfc3339(Math.max(0, Date.now() - anyDuration(value)))
+    : instant(value, side, ', or how long ago, such as 7d');
 
 export const HISTORY = {
   since: {

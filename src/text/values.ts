@@ -39,13 +39,13 @@ const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+ -]\d\d
  * A time in UTC, as exact as it was typed. One with no zone is in UTC already, as a form without a script sends it.
  * An unescaped `+` in a URL arrives as a space. A date alone stands for the first or the last minute of that day.
  */
-export function instant(typed: string, side: 'start' | 'end'): string {
+export function instant(typed: string, side: 'start' | 'end', otherForms = ''): string {
   const [, day = '', minute = side === 'start' ? '00:00' : '23:59', seconds = '', zone = 'Z'] =
     TIME.exec(typed.toUpperCase()) ?? [];
   const at = new Date(`${day}T${minute}${seconds}${zone.replace(' ', '+')}`);
   // Date reads 30 February as a day in March.
   if (Number.isNaN(at.getTime()) || !new Date(day).toISOString().startsWith(day))
-    throw new InputError(`"${typed}" is not a time, such as 2030-01-31T02:00Z`);
+    throw new InputError(`"${typed}" is not a time, such as 2030-01-31T02:00Z${otherForms}`);
   return at.toISOString().replace(seconds ? '.000' : /:00\.000/, '');
 }
 

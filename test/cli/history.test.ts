@@ -57,7 +57,7 @@ test('an empty day says how to see more', async () => {
 
 test.each([
   [['nothing'], /nothing/],
-  [['--since=yesterday'], /Bad value for --since: "yesterday" is not a time/],
+  [['--since=yesterday'], /Bad value for --since: "yesterday" is not a time.* such as 7d/],
   [['--since=2030-02-30'], /is not a time/],
   [['--since=1h', '--until=999999999d'], /Swap the two/],
 ])('%j is exit 2', async (words, message) => {
