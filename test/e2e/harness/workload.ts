@@ -1,4 +1,5 @@
 // A Deployment on the real control plane, and the things that people and pods do to it.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../support/until.ts';
 import { isReady, setReady } from './kubelet.ts';
 
@@ -113,6 +114,9 @@ export async function deploy(
       ...spec,
     },
   });
-  if (settle) await workload.settled();
+  if (!settle) return workload;
+  await workload.settled();
+  // The cluster's times are to the second. A release in this one would leave no sign that the first revision served.
+  await sleep(1010 - (Date.now() % 1000));
   return workload;
 }
