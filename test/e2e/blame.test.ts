@@ -19,13 +19,17 @@ beforeAll(async () => {
 });
 
 /** The rows of an exporter that saw it all and of a new process, once each passes `test`. */
-const bothRows = (namespace, test) =>
+const bothRows = (namespace, test, timeout?) =>
   Promise.all([
-    until(`the exporter's row in ${namespace}: ${test}`, async () => {
-      const row = await exporter.row(namespace, 'web');
-      return row && test(row) && row;
-    }),
-    rowOnce(namespace, test),
+    until(
+      `the exporter's row in ${namespace}: ${test}`,
+      async () => {
+        const row = await exporter.row(namespace, 'web');
+        return row && test(row) && row;
+      },
+      timeout,
+    ),
+    rowOnce(namespace, test, timeout),
   ]);
 const hasCause = (reason) => (row) =>
   row.cause?.reason === reason && (row.rollbackTo ?? row.noWayBack) !== null;
@@ -55,7 +59,8 @@ describe.concurrent('pods that have yet to fail', () => {
     const [{ rollbackTo }] = await crash(web);
     web.hold();
     await follow(rollbackTo);
-    for (const row of await bothRows('undo', hasCause('starting')))
+    // A new process did not see the pods go, so it advises only once the rollback has been down for a minute.
+    for (const row of await bothRows('undo', hasCause('starting'), 120_000))
       expect(row).toMatchObject({
         suspect: null,
         rollbackTo: null,

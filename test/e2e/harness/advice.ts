@@ -6,12 +6,16 @@ export const captions = ({ steps }) => steps.map((step) => step.caption).join(' 
 
 export function adviser(cluster, ...flags) {
   /** The row that one `check` gives, once it passes `test`. */
-  const rowOnce = (namespace, test) =>
-    until(`the row in ${namespace}: ${test}`, async () => {
-      const { stdout } = await check(['--kubeconfig', cluster.admin, '-n', namespace, '-ojson', ...flags]);
-      const [row] = JSON.parse(stdout).deployments;
-      return row && test(row) && row;
-    });
+  const rowOnce = (namespace, test, timeout?) =>
+    until(
+      `the row in ${namespace}: ${test}`,
+      async () => {
+        const { stdout } = await check(['--kubeconfig', cluster.admin, '-n', namespace, '-ojson', ...flags]);
+        const [row] = JSON.parse(stdout).deployments;
+        return row && test(row) && row;
+      },
+      timeout,
+    );
 
   const isHelm3 = async () => (await cluster.shell('helm version --short')).startsWith('v3');
 
