@@ -6,7 +6,7 @@ import { hasData, type Snapshot } from '../refresh/snapshot.js';
 import { InputError } from '../text/input-error.js';
 import { applyFilter, parseFilter } from '../views/filter.js';
 import { incidentPieces, rolloutPieces, type Pieces } from '../views/history-json.js';
-import { jsonPieces, type Texts } from '../views/json.js';
+import { jsonPieces } from '../views/json.js';
 import { loadAssets } from '../views/page/assets.js';
 import type { PageContext } from '../views/page/context.js';
 import { deploymentPage } from '../views/page/deployment-page.js';
@@ -51,8 +51,8 @@ export function addRoutes(app: FastifyInstance, site: Site): void {
     return (gzip ? reply.header('content-encoding', 'gzip') : reply).send(text);
   });
 
-  addList(app, site, '', listPage, (snapshot, filter, labelKeys, texts) =>
-    jsonPieces(applyFilter(snapshot, filter), labelKeys, texts),
+  addList(app, site, '', listPage, (snapshot, filter, labelKeys) =>
+    jsonPieces(applyFilter(snapshot, filter), labelKeys),
   );
   addList(app, site, 'incidents', incidentsPage, incidentPieces);
   addList(app, site, 'rollouts', rolloutsPage, rolloutPieces);
@@ -87,24 +87,27 @@ function addList(
   pieces: Pieces,
 ): void {
   const { json, keys } = TABS[tab];
-  const textsOf = new WeakMap<Snapshot, Texts>();
+  // Only the whole list is kept, so that no choice of filters can fill the memory.
+  const kept = new WeakMap<Snapshot, Promise<Buffer[]>>();
   app.get(`/${tab}`, (request, reply) => send(reply, page(contextOf(site, request), queryOf(request.url))));
-  app.get(`/${json}`, (request, reply) => {
+  app.get(`/${json}`, async (request, reply) => {
     const snapshot = site.snapshot();
     const query = queryOf(request.url);
     const unknown = [...query.keys()].find((key) => !keys.some((known) => known === key));
     if (unknown !== undefined) throw new InputError(`"${unknown}" is not a filter; use ${keys.join(', ')}.`);
     const { filter, mistakes } = parseFilter(query, snapshot, TABS[tab]);
     if (mistakes.length > 0) throw new InputError(mistakes.join(' '));
-    if (!textsOf.has(snapshot)) textsOf.set(snapshot, new WeakMap());
-    const text = pieces(snapshot, filter, site.labelKeys, textsOf.get(snapshot));
+    const render = (): Readable =>
+      Readable.from(inTurns(pieces(snapshot, filter, site.labelKeys)), { objectMode: false });
+    if (query.size === 0 && !kept.has(snapshot)) kept.set(snapshot, render().toArray() as Promise<Buffer[]>);
+    const whole = query.size === 0 && (await kept.get(snapshot));
     reply.code(hasData(snapshot) ? 200 : 503).type('application/json; charset=utf-8');
-    return reply.send(Readable.from(inTurns(text), { objectMode: false }));
+    return reply.send(whole ? Readable.from(inTurns(whole)) : render());
   });
 }
 
 /** A fast reader would otherwise keep every other request waiting, probes included. */
-async function* inTurns(pieces: Iterable<string>): AsyncGenerator<string> {
+async function* inTurns<T>(pieces: Iterable<T>): AsyncGenerator<T> {
   for (const piece of pieces) yield await breathe(piece);
 }
 

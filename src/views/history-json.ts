@@ -11,29 +11,20 @@ import {
   type Snapshot,
 } from '../refresh/snapshot.js';
 import { filterIncidents, filterRollouts, type Filter } from './filter.js';
-import { array, blameJson, jsonDocument, keptText, time, type Texts } from './json.js';
+import { array, blameJson, jsonDocument, time } from './json.js';
 
-export type Pieces = (
-  snapshot: Snapshot,
-  filter: Filter,
-  labelKeys: readonly string[],
-  texts?: Texts,
-) => Iterable<string>;
+export type Pieces = (snapshot: Snapshot, filter: Filter, labelKeys: readonly string[]) => Iterable<string>;
 
-export const rolloutPieces: Pieces = (snapshot, filter, labelKeys, texts) =>
+export const rolloutPieces: Pieces = (snapshot, filter, labelKeys) =>
   document(
     snapshot,
-    array('rollouts', filterRollouts(snapshot, filter), (one) =>
-      keptText(texts, one.rollout, () => rolloutJson(one, labelKeys)),
-    ),
+    array('rollouts', filterRollouts(snapshot, filter), (one) => rolloutJson(one, labelKeys)),
   );
 
-export const incidentPieces: Pieces = (snapshot, filter, labelKeys, texts) =>
+export const incidentPieces: Pieces = (snapshot, filter, labelKeys) =>
   document(
     snapshot,
-    array('incidents', filterIncidents(snapshot, filter), (one) =>
-      keptText(texts, one.incident, () => incidentJson(one, labelKeys)),
-    ),
+    array('incidents', filterIncidents(snapshot, filter), (one) => incidentJson(one, labelKeys)),
   );
 
 function document(snapshot: Snapshot, list: Iterable<string>): Iterable<string> {

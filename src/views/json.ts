@@ -21,18 +21,11 @@ import { describeNoWayBack } from '../words/way-back.js';
 
 const ITEMS_AT_ONCE = 50;
 
-/** Keeps the text of each item for the next request, under the object that the item is about. */
-export type Texts = WeakMap<object, string>;
-
-export function jsonPieces(
-  snapshot: Snapshot,
-  labelKeys: readonly string[] = [],
-  texts?: Texts,
-): Generator<string> {
+export function jsonPieces(snapshot: Snapshot, labelKeys: readonly string[] = []): Generator<string> {
   return jsonDocument(snapshot, [
-    array('shared', sharedBy(snapshot.rows), textOf),
-    array('deployments', snapshot.rows, (row) => keptText(texts, row, () => rowJson(row, labelKeys))),
-    array('orphans', snapshot.orphans.map(orphanJson), textOf),
+    array('shared', sharedBy(snapshot.rows), (one) => one),
+    array('deployments', snapshot.rows, (row) => rowJson(row, labelKeys)),
+    array('orphans', snapshot.orphans, orphanJson),
   ]);
 }
 
@@ -42,26 +35,16 @@ export function jsonPieces(
  */
 export function* jsonDocument(snapshot: Snapshot, arrays: Iterable<string>[]): Generator<string> {
   yield `{"complete":${String(isComplete(snapshot))}`;
-  for (const pieces of [array('scopes', snapshot.scopes.map(scopeJson), textOf), ...arrays]) yield* pieces;
+  for (const pieces of [array('scopes', snapshot.scopes, scopeJson), ...arrays]) yield* pieces;
   yield '}\n';
 }
 
-function textOf(value: object): string {
-  return printable(JSON.stringify(value));
-}
-
-export function keptText(texts: Texts | undefined, about: object, toJson: () => object): string {
-  const text = texts?.get(about) ?? textOf(toJson());
-  texts?.set(about, text);
-  return text;
-}
-
-export function* array<T>(key: string, items: readonly T[], toText: (item: T) => string): Generator<string> {
+export function* array<T>(key: string, items: readonly T[], toJson: (item: T) => object): Generator<string> {
   yield `,\n"${key}":[`;
   for (let from = 0; from < items.length; from += ITEMS_AT_ONCE)
     yield `${from === 0 ? '' : ','}\n${items
       .slice(from, from + ITEMS_AT_ONCE)
-      .map(toText)
+      .map((item) => printable(JSON.stringify(toJson(item))))
       .join(',\n')}`;
   yield ']';
 }
